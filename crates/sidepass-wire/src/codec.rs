@@ -1,0 +1,237 @@
+//! The encoding of every message: LEB128 numbers, and strings and lists that start with a length.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+/// Bytes that do not follow the protocol. It holds what was wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed(pub &'static str);
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "malformed sidepass message: {}", self.0)
+    }
+}
+
+impl std::error::Error for Malformed {}
+
+/// Builds a message.
+#[derive(Clone, Debug, Default)]
+pub struct Writer(pub Vec<u8>);
+
+impl Writer {
+    /// Appends a number.
+    pub fn number(&mut self, number: impl Into<u128>) -> &mut Self {
+        let mut rest = number.into();
+        while rest >= 0x80 {
+            self.0.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.0.push(rest as u8);
+        self
+    }
+
+    /// Appends a length and that many bytes.
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.put(&bytes.len()).0.extend_from_slice(bytes);
+        self
+    }
+
+    /// Appends anything that has an encoding.
+    pub fn put<T: Wire>(&mut self, value: &T) -> &mut Self {
+        value.write(self);
+        self
+    }
+}
+
+/// Takes a message apart. It never reads past the end, and never trusts a length.
+#[derive(Clone, Debug)]
+pub struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// Reads a number that must fit `T`.
+    #[inline]
+    pub fn number<T: TryFrom<u128>>(&mut self) -> Result<T, Malformed> {
+        let mut number = 0u128;
+        for shift in (0..128).step_by(7) {
+            let (&byte, rest) = self.0.split_first().ok_or(Malformed("it ends early"))?;
+            self.0 = rest;
+            number |= u128::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return T::try_from(number).map_err(|_| Malformed("a number is out of range"));
+            }
+        }
+        Err(Malformed("a number is too long"))
+    }
+
+    /// Reads the length of a list whose elements take at least a byte each.
+    pub fn count(&mut self) -> Result<usize, Malformed> {
+        let count: usize = self.number()?;
+        if count > self.0.len() {
+            Err(Malformed("a list is longer than the message"))
+        } else {
+            Ok(count)
+        }
+    }
+
+    /// Reads a length and that many bytes.
+    pub fn bytes(&mut self) -> Result<&'a [u8], Malformed> {
+        let count = self.count()?;
+        let (bytes, rest) = self.0.split_at(count);
+        self.0 = rest;
+        Ok(bytes)
+    }
+
+    /// Reads anything that has an encoding.
+    #[inline]
+    pub fn get<T: Wire>(&mut self) -> Result<T, Malformed> {
+        T::read(self)
+    }
+}
+
+/// A type with an encoding.
+pub trait Wire: Sized {
+    /// Appends the encoding.
+    fn write(&self, out: &mut Writer);
+    /// Reads the encoding.
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed>;
+}
+
+macro_rules! wire_numbers {
+    ($($ty:ty),*) => {$(
+        impl Wire for $ty {
+            fn write(&self, out: &mut Writer) {
+                out.number(*self as u128);
+            }
+            #[inline]
+            fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+                input.number()
+            }
+        }
+    )*};
+}
+wire_numbers!(u8, u32, u64, u128, usize);
+
+impl Wire for bool {
+    fn write(&self, out: &mut Writer) {
+        out.number(*self);
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(input.number::<u8>()? != 0)
+    }
+}
+
+/// Compilers pass on whatever bytes the source had, so text that is not UTF-8 is repaired.
+impl Wire for String {
+    fn write(&self, out: &mut Writer) {
+        out.bytes(self.as_bytes());
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(String::from_utf8_lossy(input.bytes()?).into_owned())
+    }
+}
+
+impl Wire for PathBuf {
+    fn write(&self, out: &mut Writer) {
+        out.bytes(self.as_os_str().as_bytes());
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(OsStr::from_bytes(input.bytes()?).into())
+    }
+}
+
+impl<T: Wire> Wire for Vec<T> {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.len());
+        self.iter().for_each(|element| element.write(out));
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        (0..input.count()?).map(|_| input.get()).collect()
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.is_some());
+        self.iter().for_each(|value| value.write(out));
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        input.get::<bool>()?.then(|| input.get()).transpose()
+    }
+}
+
+impl<A: Wire, B: Wire> Wire for (A, B) {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.0).put(&self.1);
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok((input.get()?, input.get()?))
+    }
+}
+
+/// Defines a struct whose encoding is its fields, in order.
+#[macro_export]
+macro_rules! wire_struct {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident {
+        $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $ty:ty,)*
+    }) => {
+        $(#[$meta])*
+        $vis struct $name { $($(#[$field_meta])* $field_vis $field: $ty,)* }
+
+        impl $crate::Wire for $name {
+            fn write(&self, out: &mut $crate::Writer) {
+                $(out.put(&self.$field);)*
+            }
+            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
+                Ok(Self { $($field: input.get()?,)* })
+            }
+        }
+    };
+}
+
+/// Defines an enum whose encoding is a variant's number and then its fields, in order.
+#[macro_export]
+macro_rules! wire_enum {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident {
+        $($(#[$variant_meta:meta])* $tag:literal => $variant:ident
+            $({ $($(#[$field_meta:meta])* $field:ident: $ty:ty),* $(,)? })?,)*
+    }) => {
+        $(#[$meta])*
+        $vis enum $name {
+            $($(#[$variant_meta])* $variant $({ $($(#[$field_meta])* $field: $ty,)* })?,)*
+        }
+
+        impl $crate::Wire for $name {
+            fn write(&self, out: &mut $crate::Writer) {
+                match self {
+                    $(Self::$variant $({ $($field,)* })? => {
+                        out.put::<u32>(&$tag);
+                        $($(out.put($field);)*)?
+                    })*
+                }
+            }
+            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
+                match input.number::<u32>()? {
+                    $($tag => Ok(Self::$variant $({ $($field: input.get()?,)* })?),)*
+                    _ => Err($crate::Malformed(concat!("unknown kind of ", stringify!($name)))),
+                }
+            }
+        }
+    };
+}
+
+/// Gives `bitflags` types an encoding: their bits.
+#[macro_export]
+macro_rules! wire_flags {
+    ($($name:ty),*) => {$(
+        impl $crate::Wire for $name {
+            fn write(&self, out: &mut $crate::Writer) {
+                out.number(self.bits());
+            }
+            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
+                Self::from_bits(input.number()?).ok_or($crate::Malformed("unknown flags"))
+            }
+        }
+    )*};
+}
