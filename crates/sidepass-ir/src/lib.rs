@@ -3,6 +3,7 @@
 //! A [`Module`] owns everything, and hands out small `Copy` ids. This crate does no I/O
 //! and knows no compiler.
 
+pub mod affine;
 pub mod analysis;
 mod attrs;
 mod edit;

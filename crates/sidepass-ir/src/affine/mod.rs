@@ -1,0 +1,11 @@
+//! Affine expressions, maps and integer sets.
+
+mod display;
+mod expr;
+mod fold;
+mod map;
+mod set;
+
+pub use expr::{AffineExpr, BinaryOp, ExprKind, Var};
+pub use map::AffineMap;
+pub use set::{Constraint, IntegerSet};
