@@ -1,0 +1,171 @@
+//! A compiler under test, plain or behind `sidepass cc`, native or cross.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::Path;
+use std::process::Command;
+use std::str::FromStr;
+
+use anyhow::{Context, Error, Result};
+
+use crate::Run;
+
+/// CPU time, not wall time, so that a busy machine fails no test.
+const PROGRAM_CPU_SECONDS: u32 = 60;
+
+/// Which compiler it is, whatever its file is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// GCC.
+    Gcc,
+    /// Clang.
+    Clang,
+}
+
+/// Which of a compiler's drivers to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// `gcc` or `clang`.
+    C,
+    /// `g++` or `clang++`.
+    Cxx,
+}
+
+impl Language {
+    /// The language of a source file.
+    pub fn of(source: &Path) -> Language {
+        match source.extension() {
+            Some(extension) if extension == "cpp" => Language::Cxx,
+            _ => Language::C,
+        }
+    }
+}
+
+/// A compiler with the flags that it always gets, parsed from text such as `gcc-12`,
+/// `clang-22 -flto` or `aarch64-linux-gnu-gcc-12`.
+///
+/// A cross compiler links statically, and its programs run under qemu.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    launcher: Vec<OsString>,
+    c_driver: String,
+    flags: Vec<String>,
+    family: Family,
+    architecture: String,
+}
+
+impl FromStr for Compiler {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Compiler> {
+        let mut words = text.split_whitespace().map(str::to_owned);
+        let c_driver = words.next().context("the compiler's name is empty")?;
+        let flags: Vec<String> = words.collect();
+        let ask = |question| Command::new(&c_driver).args(&flags).arg(question).text();
+        let family = if ask("--version")?.contains("clang") { Family::Clang } else { Family::Gcc };
+        let architecture = ask("-dumpmachine")?.split('-').next().unwrap_or_default().to_owned();
+        Ok(Compiler { launcher: Vec::new(), c_driver, flags, family, architecture })
+    }
+}
+
+impl fmt::Display for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.c_driver.rsplit('/').next().unwrap_or_default();
+        let words: Vec<&str> = [name].into_iter().chain(self.flags.iter().map(|f| &**f)).collect();
+        f.pad(&words.join(" "))
+    }
+}
+
+impl Compiler {
+    /// This compiler behind `sidepass cc OPTIONS`.
+    pub fn through<S: Into<OsString>>(
+        &self,
+        sidepass: &Path,
+        options: impl IntoIterator<Item = S>,
+    ) -> Compiler {
+        Compiler { launcher: vec![sidepass.into(), "cc".into()], ..self.clone() }.options(options)
+    }
+
+    /// This compiler with more options for its `sidepass cc`.
+    pub fn options<S: Into<OsString>>(&self, options: impl IntoIterator<Item = S>) -> Compiler {
+        assert!(!self.launcher.is_empty(), "a plain compiler takes no sidepass options");
+        let mut compiler = self.clone();
+        compiler.launcher.extend(options.into_iter().map(Into::into));
+        compiler
+    }
+
+    /// This compiler, with its `sidepass cc` appending remarks to `file`.
+    pub fn remarks_to(&self, file: &Path) -> Compiler {
+        self.options([Path::new("--remarks"), file])
+    }
+
+    /// This compiler without sidepass.
+    pub fn plain(&self) -> Compiler {
+        Compiler { launcher: Vec::new(), ..self.clone() }
+    }
+
+    /// This compiler with more flags, separated by spaces.
+    pub fn flags(&self, flags: &str) -> Compiler {
+        let mut compiler = self.clone();
+        compiler.flags.extend(flags.split_whitespace().map(str::to_owned));
+        compiler
+    }
+
+    /// GCC or Clang.
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// The first part of its target triple, such as `x86_64`.
+    pub fn architecture(&self) -> &str {
+        &self.architecture
+    }
+
+    /// The start of a command line that compiles or links.
+    pub fn command(&self, language: Language) -> Command {
+        let mut words = self.launcher.iter().cloned().chain([self.driver(language).into()]);
+        let mut command = Command::new(words.next().expect("there is a driver"));
+        command.args(words).args(&self.flags);
+        if self.emulator().is_some() {
+            command.arg("-static");
+        }
+        command
+    }
+
+    /// Compiles and links a program of one file. Returns the compiler's diagnostics.
+    pub fn build(&self, source: &Path, program: &Path) -> Result<String> {
+        let mut command = self.command(Language::of(source));
+        let output = command.arg(source).arg("-o").arg(program).arg("-lm").succeed()?;
+        Ok(String::from_utf8_lossy(&output.stderr).into_owned())
+    }
+
+    /// The start of a command line that runs a program that this compiler built.
+    pub fn run(&self, program: &Path) -> Command {
+        self.run_for(PROGRAM_CPU_SECONDS, program)
+    }
+
+    /// Like [`Compiler::run`], and kills the program after `cpu_seconds`.
+    pub fn run_for(&self, cpu_seconds: u32, program: &Path) -> Command {
+        let mut command = Command::new("prlimit");
+        command.arg(format!("--cpu={cpu_seconds}")).arg("--core=0");
+        command.args(self.emulator()).arg(program);
+        command
+    }
+
+    fn driver(&self, language: Language) -> String {
+        let (c, cxx) = match self.family {
+            Family::Gcc => ("gcc", "g++"),
+            Family::Clang => ("clang", "clang++"),
+        };
+        match (language, self.c_driver.rsplit_once(c)) {
+            (Language::C, _) => self.c_driver.clone(),
+            (Language::Cxx, Some((before, after))) => format!("{before}{cxx}{after}"),
+            (Language::Cxx, None) => "c++".to_owned(),
+        }
+    }
+
+    fn emulator(&self) -> Option<String> {
+        (self.architecture != std::env::consts::ARCH)
+            .then(|| format!("qemu-{}", self.architecture.replace("powerpc", "ppc")))
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the `sidepass` command. They are modules of one binary, since linking many is slow.
+
+mod support;
