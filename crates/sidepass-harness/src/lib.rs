@@ -3,6 +3,7 @@
 //! Everything here drives the `sidepass` command and real compilers from outside, as a user does.
 //! A test calls a check at a small size, and `cargo xtask sweep` calls the same check at full size.
 
+pub mod affine;
 mod compiler;
 mod process;
 mod remarks;

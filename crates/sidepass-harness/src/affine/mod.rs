@@ -1,0 +1,4 @@
+//! Generators and oracles for affine sets and loop nests.
+
+mod formula;
+pub mod isl;
