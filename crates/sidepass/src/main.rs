@@ -1,11 +1,13 @@
 //! The `sidepass` command.
 
+mod bisect;
 mod cache;
 mod commands;
-#[allow(dead_code, reason = "its users are on their way")]
+mod compiler;
+mod config;
 mod output;
-#[allow(dead_code, unused_imports, reason = "its users are on their way")]
 mod pipeline;
+mod report;
 
 use std::process::ExitCode;
 

@@ -7,9 +7,11 @@ use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
@@ -33,6 +35,14 @@ fn say(style: Style, level: &str, message: impl Display) {
     let line = format!("sidepass: {style}{level}:{style:#} {message}\n");
     // With stderr gone, there is nobody left to tell.
     let _ = anstream::stderr().write_all(line.as_bytes());
+}
+
+/// Shows that long work goes on, until it is dropped. Off a terminal it shows nothing.
+pub fn spinner(message: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("it is valid");
+    let spinner = ProgressBar::new_spinner().with_style(style).with_message(message);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner.with_finish(ProgressFinish::AndClear)
 }
 
 /// Whether the reader of our output went away, as `head` does. That is no failure.

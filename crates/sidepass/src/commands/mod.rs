@@ -1,19 +1,51 @@
 //! The subcommands. Each is a file with an `Args` and a `run`.
 
+mod bisect;
+mod cc;
+mod completions;
+mod doctor;
+mod flags;
 mod passes;
+mod remote;
+mod report;
+mod shim;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run a compiler with passes attached
+    Cc(cc::Args),
+    /// Print the compiler flags that attach passes, for builds that cannot take a launcher
+    Flags(flags::Args),
     /// List the passes and their options
     Passes(passes::Args),
+    /// Check each compiler, and name what is missing
+    Doctor(doctor::Args),
+    /// Show remarks as a table, or as SARIF
+    Report(report::Args),
+    /// Find the edit that makes a build-and-test command fail
+    Bisect(bisect::Args),
+    /// Build shims ahead of time
+    Shim(shim::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Remote(remote::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Cc(args) => cc::run(args),
+            Self::Flags(args) => flags::run(args),
             Self::Passes(args) => passes::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Bisect(args) => bisect::run(args),
+            Self::Shim(args) => shim::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Remote(args) => remote::run(args),
         }
     }
 }

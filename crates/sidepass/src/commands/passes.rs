@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use sidepass_wire::{PassInfo, Placement};
 
-use crate::cache::Cache;
 use crate::output::BOLD;
 use crate::pipeline::{Catalog, placement};
 
@@ -22,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let catalog = Catalog::load(&args.servers, &Cache::open())?;
+    let catalog = Catalog::load(&args.servers)?;
     let passes: Vec<&PassInfo> = if args.names.is_empty() {
         catalog.passes().map(|(_, pass)| pass).collect()
     } else {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use sidepass_wire::{Manifest, PROTOCOL_VERSION, PassInfo, Reader};
 
 use super::absolute;
-use crate::cache::{Cache, Stamp};
+use crate::cache::{self, Stamp};
 
 pub struct Catalog {
     /// Binaries with their passes, this program last: a user's pass hides a built-in namesake.
@@ -16,12 +16,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn load(binaries: &[PathBuf], cache: &Cache) -> Result<Self> {
+    pub fn load(binaries: &[PathBuf]) -> Result<Self> {
         let mut servers = Vec::new();
         for binary in binaries {
             let path = locate(binary)?;
-            let key = (PROTOCOL_VERSION, Stamp::of(&path));
-            let manifest = cache.remember("manifest", &key, || describe(&path))?;
+            let manifest = cache::remember("manifest", &path, |sources| {
+                sources.push(Stamp::of(&path));
+                describe(&path)
+            })?;
             servers.push((path, manifest));
         }
         let own_path = env::current_exe().context("cannot find the sidepass program itself")?;

@@ -1,6 +1,7 @@
 //! From `-p` and its fellow options to the checked list of passes that a host runs.
 
 mod catalog;
+mod files;
 pub mod placement;
 mod request;
 
@@ -10,9 +11,8 @@ use anyhow::{Context, Result};
 use sidepass_wire::{OnError, PassInfo, Setup};
 
 pub use catalog::Catalog;
+pub use files::{FileFilter, Glob};
 pub use request::Request;
-
-use crate::cache::{self, Cache};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 
@@ -54,14 +54,30 @@ pub struct Pipeline {
     pub built_in_server: Option<usize>,
 }
 
+impl Pipeline {
+    /// Every path that an option names, by default or not.
+    pub fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.setup.passes.iter().zip(&self.infos).flat_map(|(pass, info)| {
+            info.options.iter().filter(|option| option.kind == "path").map(|option| {
+                let given = pass.options.iter().find(|(key, _)| *key == option.name);
+                given.map_or(&option.default, |(_, value)| value)
+            })
+        });
+        values.filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    /// The named paths that are files now. A pass may read any of them.
+    pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.named_paths().filter(|path| path.is_file())
+    }
+}
+
 impl PassOptions {
     /// Finds each pass, and checks its options.
     pub fn resolve(&self) -> Result<Pipeline> {
-        let cache = Cache::open();
-        let catalog = Catalog::load(&self.servers, &cache)?;
+        let catalog = Catalog::load(&self.servers)?;
         let mut setup = self.empty_setup()?;
         let mut infos = Vec::new();
-        let mut inputs = Vec::new();
         for request in &self.passes {
             let (server, info) = catalog.find(&request.name)?;
             let index = setup.servers.iter().position(|known| known == server);
@@ -69,12 +85,9 @@ impl PassOptions {
             if index.is_none() {
                 setup.servers.push(server.to_owned());
             }
-            inputs.extend(request::named_files(&pass, info));
             setup.passes.push(pass);
             infos.push(info.clone());
         }
-        let digests = setup.servers.iter().chain(&inputs).map(|file| cache.file_digest(file));
-        setup.digest = cache::digest(&digests.collect::<Result<Vec<_>>>()?);
         let built_in_server = setup.servers.iter().position(|server| server == catalog.own_path());
         Ok(Pipeline { setup, infos, built_in_server })
     }
@@ -97,14 +110,14 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     path::absolute(path).with_context(|| format!("'{}' is not a usable path", path.display()))
 }
 
-fn parse_timeout(seconds: &str) -> Result<u64, &'static str> {
+pub fn parse_timeout(seconds: &str) -> Result<u64, &'static str> {
     match seconds.parse::<f64>() {
         Ok(seconds) if (0.0..=1e6).contains(&seconds) => Ok((seconds * 1000.0).ceil() as u64),
         _ => Err("expected a number of seconds from 0 to 1000000"),
     }
 }
 
-fn parse_on_error(text: &str) -> Result<OnError, &'static str> {
+pub fn parse_on_error(text: &str) -> Result<OnError, &'static str> {
     match text {
         "fail" => Ok(OnError::Fail),
         "skip" => Ok(OnError::Skip),

@@ -1,12 +1,12 @@
 //! One `-p`, as the user wrote it, and its check against what the pass takes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use sidepass_wire::{OptionInfo, PassInfo, PassSetup, Placement};
 
-use super::{absolute, placement};
+use super::{FileFilter, absolute, placement};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -15,6 +15,7 @@ pub struct Request {
     pub options: Vec<(String, Option<String>)>,
     /// The folder that relative paths start from; empty for the current one.
     pub base: PathBuf,
+    pub files: FileFilter,
     pub functions: Vec<String>,
     pub skip_functions: Vec<String>,
 }
@@ -129,13 +130,4 @@ fn find_option<'a>(info: &'a PassInfo, key: &str) -> Result<&'a OptionInfo> {
         let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
         format!("pass '{}' has no option '{key}'; its options are: {known}", info.name)
     })
-}
-
-/// The existing files that a pass's options name, by default or not. It may read any of them.
-pub(super) fn named_files(pass: &PassSetup, info: &PassInfo) -> Vec<PathBuf> {
-    let paths = info.options.iter().filter(|option| option.kind == "path").map(|option| {
-        let given = pass.options.iter().find(|(key, _)| *key == option.name);
-        Path::new(given.map_or(&option.default, |(_, value)| value))
-    });
-    paths.filter(|path| path.is_file()).map(Path::to_owned).collect()
 }

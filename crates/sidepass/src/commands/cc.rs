@@ -1,0 +1,50 @@
+//! `sidepass cc`: becomes the compiler, with passes attached.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+
+use crate::compiler::{Arguments, AttachOptions, Attachment, CommandLine, Goal};
+use crate::compiler::{remote, replace_process};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: AttachOptions,
+    /// The compiler and its arguments; ccache or distcc may come first
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMPILER")]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let line = CommandLine::split(args.command);
+    Ok(replace_process(command(&args.options, &line)?))
+}
+
+fn command(options: &AttachOptions, line: &CommandLine) -> Result<Command> {
+    let arguments = Arguments::read(&line.arguments);
+    let pipeline = options.pipeline(&arguments)?;
+    let is_missing = || which::which(&line.compiler).is_err();
+    if pipeline.infos.is_empty() || arguments.goal == Goal::NoCode || is_missing() {
+        return Ok(line.with_flags(&[]));
+    }
+    let attachment = Attachment::new(pipeline, &line.compiler, &arguments)?;
+    let has_side_files = attachment.has_side_files();
+    if arguments.goal == Goal::Compile && !has_side_files && remote::uses_distcc(line) {
+        return remote::send(&attachment, line);
+    }
+    let mut flags = attachment.flags(&arguments, options.shim_dir.as_deref())?;
+    if arguments.goal == Goal::Link {
+        flags.extend(attachment.runtime_objects(&arguments)?);
+    }
+    let mut command = line.with_flags(&flags);
+    // No worker has the shim that these flags name.
+    command.env("DISTCC_HOSTS", "localhost");
+    if has_side_files {
+        // A cache hit would read and write none of them.
+        command.env("CCACHE_RECACHE", "1").env("SCCACHE_RECACHE", "1");
+    }
+    Ok(command)
+}

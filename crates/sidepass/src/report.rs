@@ -1,0 +1,152 @@
+//! Reads the JSON Lines that `--remarks` writes, and presents them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// A longer cell pushes its own row out, and does not widen all the others.
+const MAX_COLUMN_WIDTH: usize = 48;
+
+const ESCAPED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+#[derive(Deserialize)]
+pub struct Remark {
+    pub pass: String,
+    pub kind: Kind,
+    pub function: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub message: String,
+    #[serde(default)]
+    pub data: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Applied,
+    Missed,
+    Note,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Applied => "applied",
+            Self::Missed => "missed",
+            Self::Note => "note",
+        }
+    }
+}
+
+impl Remark {
+    /// The file and, if it is known, the line.
+    fn place(&self) -> Option<(&str, Option<u32>)> {
+        let file = self.file.as_deref().filter(|file| !file.is_empty())?;
+        Some((file, self.line.filter(|&line| line > 0)))
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<Remark>> {
+    let name = path.display();
+    let text = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
+    let text = text.with_context(|| format!("cannot read {name}"))?;
+    let remarks = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    let remarks: Result<_, _> = remarks.into_iter().collect();
+    remarks.map_err(|error| anyhow!("{name} is not a file of remarks: {error}"))
+}
+
+/// One row for each remark, and then each pass's totals.
+pub fn table(remarks: &[Remark]) -> String {
+    if remarks.is_empty() {
+        return "no remarks\n".to_owned();
+    }
+    let mut rows = vec![["PLACE", "FUNCTION", "PASS", "KIND", "MESSAGE"].map(str::to_owned)];
+    rows.extend(remarks.iter().map(row));
+    let width = |column: usize| {
+        let widths = rows.iter().map(|row| row[column].chars().count());
+        widths.max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
+    };
+    let [a, b, c, d] = [0, 1, 2, 3].map(width);
+    let lines = rows.iter().map(|[place, function, pass, kind, message]| {
+        format!("{place:a$}  {function:b$}  {pass:c$}  {kind:d$}  {message}\n")
+    });
+    lines.chain(["\n".to_owned()]).chain(totals(remarks)).collect()
+}
+
+fn row(remark: &Remark) -> [String; 5] {
+    let place = match remark.place() {
+        Some((file, Some(line))) => &format!("{file}:{line}"),
+        Some((file, None)) => file,
+        None => "-",
+    };
+    let function = remark.function.as_deref().filter(|name| !name.is_empty()).unwrap_or("-");
+    [place, function, &remark.pass, remark.kind.name(), &remark.message].map(printable)
+}
+
+/// Keeps a name from breaking its row, or from sending commands to the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn totals(remarks: &[Remark]) -> impl Iterator<Item = String> {
+    let mut passes: BTreeMap<&str, BTreeMap<Kind, usize>> = BTreeMap::new();
+    for remark in remarks {
+        *passes.entry(&remark.pass).or_default().entry(remark.kind).or_default() += 1;
+    }
+    passes.into_iter().map(|(pass, counts)| {
+        let counts: Vec<_> =
+            counts.iter().map(|(kind, n)| format!("{n} {}", kind.name())).collect();
+        format!("{}: {}\n", printable(pass), counts.join(", "))
+    })
+}
+
+/// A SARIF 2.1.0 log, with a rule for each pass and kind.
+pub fn sarif(remarks: &[Remark]) -> String {
+    let rules: BTreeSet<String> = remarks.iter().map(rule).collect();
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "sidepass",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().map(|id| json!({ "id": id })).collect::<Value>(),
+            }},
+            "results": remarks.iter().map(sarif_result).collect::<Value>(),
+        }],
+    });
+    format!("{log:#}\n")
+}
+
+fn rule(remark: &Remark) -> String {
+    format!("{}/{}", remark.pass, remark.kind.name())
+}
+
+fn sarif_result(remark: &Remark) -> Value {
+    let mut location = json!({});
+    if let Some((file, line)) = remark.place() {
+        let scheme = if file.starts_with('/') { "file://" } else { "" };
+        let uri = format!("{scheme}{}", utf8_percent_encode(file, ESCAPED_IN_PATHS));
+        location["physicalLocation"] = json!({ "artifactLocation": { "uri": uri } });
+        if let Some(line) = line {
+            location["physicalLocation"]["region"] = json!({ "startLine": line });
+        }
+    }
+    if let Some(function) = remark.function.as_ref().filter(|name| !name.is_empty()) {
+        location["logicalLocations"] = json!([{ "name": function, "kind": "function" }]);
+    }
+    json!({
+        "ruleId": rule(remark),
+        "level": "note",
+        "message": { "text": remark.message },
+        "locations": [location],
+        "properties": { "kind": remark.kind.name(), "data": remark.data },
+    })
+}
