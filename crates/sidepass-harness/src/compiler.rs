@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::hash::Hash;
 use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
@@ -52,6 +53,8 @@ pub struct Compiler {
     flags: Vec<String>,
     family: Family,
     architecture: String,
+    version: String,
+    cpu_seconds: u32,
 }
 
 impl FromStr for Compiler {
@@ -62,9 +65,11 @@ impl FromStr for Compiler {
         let c_driver = words.next().context("the compiler's name is empty")?;
         let flags: Vec<String> = words.collect();
         let ask = |question| Command::new(&c_driver).args(&flags).arg(question).text();
-        let family = if ask("--version")?.contains("clang") { Family::Clang } else { Family::Gcc };
+        let version = ask("--version")?;
+        let family = if version.contains("clang") { Family::Clang } else { Family::Gcc };
         let architecture = ask("-dumpmachine")?.split('-').next().unwrap_or_default().to_owned();
-        Ok(Compiler { launcher: Vec::new(), c_driver, flags, family, architecture })
+        let (launcher, cpu_seconds) = (Vec::new(), PROGRAM_CPU_SECONDS);
+        Ok(Compiler { launcher, c_driver, flags, family, architecture, version, cpu_seconds })
     }
 }
 
@@ -111,6 +116,41 @@ impl Compiler {
         compiler
     }
 
+    /// This compiler, with its programs killed after `cpu_seconds`.
+    pub fn cpu_limit(&self, cpu_seconds: u32) -> Compiler {
+        Compiler { cpu_seconds, ..self.clone() }
+    }
+
+    /// Whether `host` describes it: `gcc`, `clang`, its architecture, `native`, `lto`, or `avx2`
+    /// when its programs can use that. A leading `!` turns the answer round.
+    pub fn is(&self, host: &str) -> bool {
+        match host {
+            _ if host.starts_with('!') => !self.is(&host[1..]),
+            "gcc" => self.family == Family::Gcc,
+            "clang" => self.family == Family::Clang,
+            "native" => self.emulator().is_none(),
+            "lto" => self.flags.iter().any(|flag| flag.starts_with("-flto")),
+            "avx2" => self.is("native") && machine_has_avx2(),
+            _ => self.architecture == host,
+        }
+    }
+
+    /// Whether the checks build programs in `language` with it: cross compilers get C only.
+    pub fn compiles(&self, language: Language) -> bool {
+        language == Language::C || self.is("native")
+    }
+
+    /// Whether its `sidepass cc` has a `-p` for `pass`.
+    pub fn runs_pass(&self, pass: &str) -> bool {
+        let names_it = |word: &OsString| word.to_string_lossy().split(':').next() == Some(pass);
+        self.launcher.windows(2).any(|pair| pair[0] == "-p" && names_it(&pair[1]))
+    }
+
+    /// All that its results depend on, besides its input.
+    pub(crate) fn identity(&self) -> impl Hash {
+        (&self.c_driver, &self.version, &self.flags, self.cpu_seconds)
+    }
+
     /// GCC or Clang.
     pub fn family(&self) -> Family {
         self.family
@@ -141,13 +181,8 @@ impl Compiler {
 
     /// The start of a command line that runs a program that this compiler built.
     pub fn run(&self, program: &Path) -> Command {
-        self.run_for(PROGRAM_CPU_SECONDS, program)
-    }
-
-    /// Like [`Compiler::run`], and kills the program after `cpu_seconds`.
-    pub fn run_for(&self, cpu_seconds: u32, program: &Path) -> Command {
         let mut command = Command::new("prlimit");
-        command.arg(format!("--cpu={cpu_seconds}")).arg("--core=0");
+        command.arg(format!("--cpu={}", self.cpu_seconds)).arg("--core=0");
         command.args(self.emulator()).arg(program);
         command
     }
@@ -168,4 +203,11 @@ impl Compiler {
         (self.architecture != std::env::consts::ARCH)
             .then(|| format!("qemu-{}", self.architecture.replace("powerpc", "ppc")))
     }
+}
+
+fn machine_has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

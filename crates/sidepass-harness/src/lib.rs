@@ -4,14 +4,30 @@
 //! A test calls a check at a small size, and `cargo xtask sweep` calls the same check at full size.
 
 pub mod affine;
+mod batch;
+mod cache;
+pub mod cases;
+pub mod compare_loops;
 mod compiler;
+pub mod csmith;
+pub mod fidelity;
+mod file_test;
 mod process;
+mod program;
+mod projects;
 mod remarks;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
+
+pub use batch::check_all;
 pub use compiler::{Compiler, Family, Language};
+pub use file_test::FileTest;
 pub use process::{Outcome, Run, Usage};
+pub use program::Behaviour;
+pub use projects::{Project, Unit, sample_text};
 pub use remarks::{Remark, read_remarks};
 
 /// The top folder of the checkout.
@@ -24,9 +40,28 @@ pub fn shared() -> PathBuf {
     root().with_file_name("shared")
 }
 
+/// A file of this crate's `c` folder.
+pub fn c_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("c").join(name)
+}
+
+/// A folder under `target/` for files that outlive one run.
+pub fn work_folder(name: &str) -> Result<PathBuf> {
+    let folder = root().join("target/harness").join(name);
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// Tests that run at the same time may write and read the same file of a work folder.
+fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let fresh = tempfile::NamedTempFile::new_in(path.parent().context("no folder")?)?;
+    fs::write(&fresh, bytes)?;
+    fresh.persist(path)?;
+    Ok(())
+}
+
 /// The files directly in `folder` that have one of `extensions`, sorted by name.
-pub fn files_in(folder: &Path, extensions: &[&str]) -> anyhow::Result<Vec<PathBuf>> {
-    use anyhow::Context;
+pub fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))? {
         let path = entry?.path();

@@ -2,6 +2,7 @@
 
 mod bench;
 mod binaries;
+mod subject;
 mod sweep;
 
 use anyhow::Result;
@@ -11,7 +12,11 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Builds xz with and without widen-compare, and compares their output and their speed.
+    Demo(subject::Hosts),
     /// Long checks of correctness. `scripts/setup sweep` installs what they need.
+    ///
+    /// They use every core, or as many as RAYON_NUM_THREADS says.
     #[command(subcommand)]
     Sweep(sweep::Sweep),
     /// Speed and memory, as ratios to a peer that is measured in the same run.
@@ -21,6 +26,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Demo(hosts) => bench::xz::run(&hosts),
         Task::Sweep(sweep) => sweep.run(),
         Task::Bench(bench) => bench.run(),
     }

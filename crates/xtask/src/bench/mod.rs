@@ -1,19 +1,52 @@
 //! Benchmarks, one file each.
 
+mod compile_memory;
+mod compile_scaling;
+mod compile_time;
+mod first_use;
 mod startup;
+mod widened_loop;
+pub mod xz;
 
 use anyhow::Result;
 
+use crate::subject::{Hosts, Subject};
+
 #[derive(clap::Subcommand)]
 pub enum Bench {
+    /// `loop`, `xz` and `compile-time` in one run.
+    Compilers(compile_time::Args),
+    /// The compiler's peak memory on SQLite, with the pass server's, against the plain compiler.
+    CompileMemory(Hosts),
+    /// The cost of a compile at ten times the input.
+    CompileScaling(Subject),
+    /// The time to compile Lua and zlib, against the plain compiler.
+    CompileTime(compile_time::Args),
+    /// The time to build the shim.
+    FirstUse(Hosts),
+    /// The widened loop, against -O3.
+    Loop(Hosts),
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
+    /// xz compression with `widen-compare`, against -O2.
+    Xz(Hosts),
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
         match self {
+            Bench::Compilers(args) => {
+                widened_loop::run(&args.hosts)?;
+                xz::run(&args.hosts)?;
+                compile_time::run(args)
+            }
+            Bench::CompileMemory(hosts) => compile_memory::run(&hosts),
+            Bench::CompileScaling(subject) => compile_scaling::run(&subject),
+            Bench::CompileTime(args) => compile_time::run(args),
+            Bench::FirstUse(hosts) => first_use::run(&hosts),
+            Bench::Loop(hosts) => widened_loop::run(&hosts),
             Bench::Startup => startup::run(),
+            Bench::Xz(hosts) => xz::run(&hosts),
         }
     }
 }

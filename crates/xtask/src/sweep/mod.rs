@@ -1,6 +1,13 @@
 //! Long checks of correctness, one file each.
 
 mod affine_sets;
+mod cases;
+mod csmith;
+mod files;
+mod identity;
+mod loops;
+mod projects;
+mod torture;
 
 use anyhow::Result;
 
@@ -8,12 +15,33 @@ use anyhow::Result;
 pub enum Sweep {
     /// The integer set solver against isl.
     AffineSets(affine_sets::Args),
+    /// The programs of ../shared/cases keep their results at every -O level.
+    Cases(cases::Args),
+    /// Random programs from csmith keep their results.
+    Csmith(csmith::Args),
+    /// The tests of tests/files pass.
+    Files(files::Args),
+    /// `-p identity` leaves real objects byte-identical, and mlir-opt accepts its dumps.
+    Identity(identity::Args),
+    /// Generated compare loops keep their results.
+    Loops(loops::Args),
+    /// zlib, bzip2, xz, Lua and SQLite keep their results.
+    Projects(projects::Args),
+    /// GCC's c-torture execute suite passes wherever the plain compiler passes it.
+    Torture(torture::Args),
 }
 
 impl Sweep {
     pub fn run(self) -> Result<()> {
         match self {
             Sweep::AffineSets(args) => affine_sets::run(args),
+            Sweep::Cases(args) => cases::run(args),
+            Sweep::Csmith(args) => csmith::run(args),
+            Sweep::Files(args) => files::run(args),
+            Sweep::Identity(args) => identity::run(args),
+            Sweep::Loops(args) => loops::run(args),
+            Sweep::Projects(args) => projects::run(args),
+            Sweep::Torture(args) => torture::run(args),
         }
     }
 }

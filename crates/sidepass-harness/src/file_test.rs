@@ -1,0 +1,183 @@
+//! File tests: a C or C++ program whose comments say how to build it and what to expect.
+//!
+//! `docs/testing.md` lists the directives.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{Behaviour, Compiler, Language, Remark, fidelity, files_in};
+
+/// One file under `tests/files`.
+pub struct FileTest {
+    path: PathBuf,
+    directives: Vec<Directive>,
+}
+
+/// A comment of the form `// KIND(HOST): text`, where the host and the text are optional.
+struct Directive {
+    kind: Kind,
+    host: Option<String>,
+    text: String,
+    line: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Run,
+    Also,
+    Only,
+    Prints,
+    Identical,
+    Remark(&'static str),
+    Kept,
+}
+
+impl fmt::Display for FileTest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.path.strip_prefix(crate::root()).unwrap_or(&self.path).display().fmt(f)
+    }
+}
+
+impl FileTest {
+    /// Every test in the folders of `tests/files`.
+    pub fn all() -> Result<Vec<FileTest>> {
+        let mut paths = Vec::new();
+        for folder in crate::root().join("tests/files").read_dir()? {
+            let folder = folder?.path();
+            if folder.is_dir() {
+                paths.extend(files_in(&folder, &["c", "cpp"])?);
+            }
+        }
+        paths.sort();
+        paths.iter().map(|path| FileTest::read(path)).collect()
+    }
+
+    /// Reads the test in `path`.
+    pub fn read(path: &Path) -> Result<FileTest> {
+        let mut directives = Vec::new();
+        for (text, line) in fs::read_to_string(path)?.lines().zip(1..) {
+            for comment in text.split("//").skip(1) {
+                let directive = Directive::parse(comment.trim(), line);
+                directives.extend(directive.with_context(|| format!("{}:{line}", path.display()))?);
+            }
+        }
+        let runs = directives.iter().any(|directive| directive.kind == Kind::Run);
+        ensure!(runs, "{} has no RUN line", path.display());
+        Ok(FileTest { path: path.to_owned(), directives })
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether it is meant for `compiler`.
+    pub fn suits(&self, compiler: &Compiler) -> bool {
+        let mut conditions = self.texts(Kind::Only, compiler).flat_map(str::split_whitespace);
+        conditions.all(|host| compiler.is(host)) && compiler.compiles(Language::of(&self.path))
+    }
+
+    /// Runs it in `compiler`, which must be behind `sidepass cc`.
+    pub fn check(&self, compiler: &Compiler) -> Result<()> {
+        for (kind, name) in [(Kind::Run, "RUN"), (Kind::Also, "ALSO")] {
+            for line in self.texts(kind, compiler) {
+                let result = self.run(&configure(compiler, line), kind);
+                result.with_context(|| format!("{compiler}, {name}: {line}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, compiler: &Compiler, kind: Kind) -> Result<()> {
+        let plain = Behaviour::plain(compiler, &self.path)?;
+        ensure!(plain.exit == 0, "without the passes it exits with {}", plain.exit);
+        let expected: Vec<&str> = self.texts(Kind::Prints, compiler).collect();
+        let printed = plain.stdout.lines().map(str::trim_end);
+        let agrees = expected.is_empty() || printed.eq(expected);
+        ensure!(agrees, "without the passes it prints:\n{}", plain.stdout);
+
+        let remarks = plain.check(compiler, &self.path)?;
+        if kind == Kind::Also {
+            return Ok(());
+        }
+        let directives = self.directives.iter().filter(|directive| directive.holds_in(compiler));
+        let faults = directives.filter_map(|it| self.meets(it, compiler, &remarks).err());
+        let faults: Vec<String> = faults.map(|fault| format!("{fault:#}")).collect();
+        ensure!(faults.is_empty(), "\n{}", faults.join("\n"));
+        Ok(())
+    }
+
+    fn meets(&self, directive: &Directive, compiler: &Compiler, remarks: &[Remark]) -> Result<()> {
+        let Directive { line, text, .. } = directive;
+        let name = self.path.file_name();
+        let in_file =
+            |r: &&Remark| r.file.as_ref().is_some_and(|f| Path::new(f).file_name() == name);
+        let here = remarks.iter().filter(in_file).filter(|remark| remark.line == Some(*line));
+        let here: Vec<(&str, &str)> = here.map(|it| (&*it.kind, &*it.message)).collect();
+        let has = |kind, text: &str| here.iter().any(|it| it.0 == kind && it.1.contains(text));
+        if let Kind::Remark(kind) = directive.kind {
+            ensure!(has(kind, text), "line {line}: no {kind} remark with '{text}' in {here:?}");
+        }
+        match directive.kind {
+            Kind::Kept | Kind::Remark("missed") if has("applied", "") => {
+                bail!("line {line} must not change: {here:?}")
+            }
+            Kind::Identical if !compiler.is("lto") => {
+                fidelity::check_identical(compiler, fidelity::alone(&self.path))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn texts(&self, kind: Kind, compiler: &Compiler) -> impl Iterator<Item = &str> {
+        let wanted = move |it: &&Directive| it.kind == kind && it.holds_in(compiler);
+        self.directives.iter().filter(wanted).map(|directive| directive.text.as_str())
+    }
+}
+
+impl Directive {
+    /// `None` for an ordinary comment. A misspelt directive is an error, or it would check nothing.
+    fn parse(comment: &str, line: u32) -> Result<Option<Directive>> {
+        let (head, text) = comment.split_once(':').unwrap_or((comment, ""));
+        let (word, host) = match head.strip_suffix(')').and_then(|head| head.split_once('(')) {
+            Some((word, host)) => (word, Some(host.to_owned())),
+            None => (head, None),
+        };
+        let kind = match word {
+            "RUN" => Kind::Run,
+            "ALSO" => Kind::Also,
+            "ONLY" => Kind::Only,
+            "PRINTS" => Kind::Prints,
+            "IDENTICAL" => Kind::Identical,
+            "APPLIED" => Kind::Remark("applied"),
+            "MISSED" => Kind::Remark("missed"),
+            "NOTE" => Kind::Remark("note"),
+            "KEPT" => Kind::Kept,
+            _ if word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase()) => {
+                bail!("unknown directive {word}")
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Directive { kind, host, text: text.trim().to_owned(), line }))
+    }
+
+    fn holds_in(&self, compiler: &Compiler) -> bool {
+        self.host.as_ref().is_none_or(|host| compiler.is(host))
+    }
+}
+
+/// Gives `-p NAME` and `--option` words of a RUN line to sidepass, and the rest to the compiler.
+fn configure(compiler: &Compiler, line: &str) -> Compiler {
+    let mut compiler = compiler.options(["--verify"]);
+    let mut words = line.split_whitespace();
+    while let Some(word) = words.next() {
+        compiler = match word {
+            "-p" => compiler.options([word, words.next().unwrap_or_default()]),
+            _ if word.starts_with("--") => compiler.options([word]),
+            _ => compiler.flags(word),
+        };
+    }
+    compiler
+}
