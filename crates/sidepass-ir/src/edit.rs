@@ -249,6 +249,25 @@ impl Module {
         self.op_mut(op).pos = pos;
     }
 
+    /// Sets the `loc(…)` of an op.
+    pub fn set_location(&mut self, op: Op, location: Option<Attr>) {
+        if location != self.location(op) {
+            self.arenas.op_locations[op] = location;
+        }
+    }
+
+    /// Sets the `loc(…)` of a block argument.
+    pub fn set_arg_location(&mut self, argument: Value, location: Option<Attr>) {
+        if location != self.arg_location(argument) {
+            self.arenas.arg_locations[argument] = location;
+        }
+    }
+
+    /// Changes the type of a value.
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.arenas.values[value.index()].ty = ty;
+    }
+
     /// Sets the name that a value would like to be printed with.
     pub fn set_value_name(&mut self, value: Value, name: Option<Name>) {
         self.arenas.values[value.index()].name = name;

@@ -11,7 +11,8 @@ use rustc_hash::FxBuildHasher;
 use crate::attrs::{Attr, AttrKind};
 use crate::edit::NewOp;
 use crate::ids::{Block, Id, IdMap, Name, Op, Region, Value, define_id};
-use crate::op_info::{OpInfo, Traits};
+use crate::op_info::OpInfo;
+use crate::text::{self, Extras};
 use crate::types::{Type, TypeKind};
 
 /// A program: one root op with all that it contains, and the interned names, types and attributes.
@@ -21,7 +22,9 @@ pub struct Module {
     pub(crate) types: IndexSet<TypeKind, FxBuildHasher>,
     pub(crate) attrs: IndexSet<AttrKind, FxBuildHasher>,
     pub(crate) op_infos: IdMap<Name, Option<OpInfo>>,
+    pub(crate) complete_dialects: Vec<&'static str>,
     pub(crate) arenas: Arenas,
+    pub(crate) extras: Extras,
 }
 
 #[derive(Clone, Default)]
@@ -35,6 +38,8 @@ pub(crate) struct Arenas {
     pub use_links: Vec<UseLink>,
     pub successors: Vec<Block>,
     pub op_regions: Vec<Region>,
+    pub op_locations: IdMap<Op, Option<Attr>>,
+    pub arg_locations: IdMap<Value, Option<Attr>>,
 }
 
 /// A run of entries in one of the shared pools.
@@ -155,12 +160,13 @@ impl Module {
             types: IndexSet::default(),
             attrs: IndexSet::default(),
             op_infos: IdMap::default(),
+            complete_dialects: Vec::new(),
             arenas: Arenas::default(),
+            extras: Extras::default(),
         };
         module.intern_fixed_types();
         module.intern_fixed_attrs();
-        let traits = Traits::ISOLATED | Traits::GRAPH_REGIONS | Traits::NO_TERMINATOR;
-        module.describe_op("builtin.module", OpInfo::new(traits));
+        module.describe_op("builtin.module", text::MODULE_OP);
         module.clear();
         module
     }
@@ -188,6 +194,11 @@ impl Module {
     pub fn intern(&mut self, text: &str) -> Name {
         let known = self.names.get_index_of(text);
         Name::at(known.unwrap_or_else(|| self.names.insert_full(text.into()).0))
+    }
+
+    /// The id of a string, if it has one already.
+    pub fn find_name(&self, text: &str) -> Option<Name> {
+        self.names.get_index_of(text).map(Name::at)
     }
 
     /// The text of a name.
@@ -268,6 +279,16 @@ impl Module {
     #[inline]
     pub fn pos(&self, op: Op) -> Pos {
         self.op(op).pos
+    }
+
+    /// The `loc(…)` that was written after an op.
+    pub fn location(&self, op: Op) -> Option<Attr> {
+        self.arenas.op_locations[op]
+    }
+
+    /// The `loc(…)` that was written after a block argument.
+    pub fn arg_location(&self, argument: Value) -> Option<Attr> {
+        self.arenas.arg_locations[argument]
     }
 
     /// The block that holds an op; `None` for the root and for a detached or erased op.

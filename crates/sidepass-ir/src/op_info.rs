@@ -2,6 +2,7 @@
 
 use crate::ids::{Name, Op};
 use crate::module::Module;
+use crate::text::syntax::Syntax;
 
 bitflags::bitflags! {
     /// What running an op may do besides giving its results. Each is a separate question:
@@ -43,13 +44,14 @@ bitflags::bitflags! {
 pub struct OpInfo {
     pub(crate) traits: Traits,
     effects: fn(&Module, Op) -> Effects,
-    pub(crate) verify: fn(&Module, Op) -> Result<(), String>,
+    verify: fn(&Module, Op) -> Result<(), String>,
+    pub(crate) syntax: Option<&'static dyn Syntax>,
 }
 
 impl OpInfo {
     /// An op with these traits, no effects and no rules of its own.
     pub const fn new(traits: Traits) -> Self {
-        Self { traits, effects: |_, _| Effects::empty(), verify: |_, _| Ok(()) }
+        Self { traits, effects: |_, _| Effects::empty(), verify: |_, _| Ok(()), syntax: None }
     }
 
     /// Sets how to find the effects of one such op.
@@ -61,6 +63,17 @@ impl OpInfo {
     pub const fn verify(self, verify: fn(&Module, Op) -> Result<(), String>) -> Self {
         Self { verify, ..self }
     }
+
+    /// Sets the op's custom syntax.
+    pub const fn syntax(self, syntax: &'static dyn Syntax) -> Self {
+        Self { syntax: Some(syntax), ..self }
+    }
+
+    /// Checks the op's own rules.
+    pub(crate) fn check(&self, module: &Module, op: Op) -> Result<(), String> {
+        self.syntax.map_or(Ok(()), |syntax| syntax.check(module, op))?;
+        (self.verify)(module, op)
+    }
 }
 
 impl Module {
@@ -69,6 +82,12 @@ impl Module {
         let name = self.intern(name);
         self.op_infos[name] = Some(info);
         name
+    }
+
+    /// Says that every op of a dialect has been described, so that any other name in custom
+    /// syntax is a mistake.
+    pub fn complete_dialect(&mut self, dialect: &'static str) {
+        self.complete_dialects.push(dialect);
     }
 
     /// The description of an op, or `None` if its kind is unknown.

@@ -1,5 +1,7 @@
 //! Interned types. Two types are equal exactly when their ids are.
 
+use crate::attrs::{Attr, Piece};
+use crate::float::FloatKind;
 use crate::ids::{Id, Name, define_id};
 use crate::module::Module;
 
@@ -34,7 +36,40 @@ pub enum TypeKind {
     },
     /// A dialect's type, as the text after `!`.
     Dialect(Name),
+    /// A dialect's type whose text after `!` mentions aliases.
+    DialectWithAliases(Box<[Piece]>),
+    /// `none`.
+    None,
+    /// `complex<f32>`.
+    Complex(Type),
+    /// `tuple<i32, f32>`.
+    Tuple(Box<[Type]>),
+    /// `tensor<4x?xf32>`.
+    Tensor {
+        /// The extents; `None` for `*`.
+        shape: Option<Shape>,
+        /// The type of an element.
+        element: Type,
+        /// What follows the element type.
+        encoding: Option<Attr>,
+    },
+    /// `memref<4x?xf32, strided<[?, 1]>, 3>`.
+    MemRef {
+        /// The extents; `None` for `*`.
+        shape: Option<Shape>,
+        /// The type of an element.
+        element: Type,
+        /// The layout, unless it is the identity.
+        layout: Option<Attr>,
+        /// The memory space, unless it is the default.
+        space: Option<Attr>,
+    },
+    /// The type of a value that a verbatim op defines, until a use states it.
+    Unknown,
 }
+
+/// The extents of a tensor or memref. `None` is `?`.
+pub type Shape = Box<[Option<u64>]>;
 
 /// Whether an integer type carries a sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,16 +80,6 @@ pub enum Signedness {
     Signed,
     /// `uiN`.
     Unsigned,
-}
-
-/// A floating-point format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FloatKind {
-    /// IEEE binary32.
-    F32,
-    /// IEEE binary64.
-    F64,
 }
 
 /// Signless integers up to this width have fixed ids, equal to their width.
@@ -79,6 +104,8 @@ impl Type {
     pub const F64: Type = Type::at(FIXED_INT_BITS as usize + 2);
     /// `!host.ptr`, a pointer into the default address space.
     pub const PTR: Type = Type::at(FIXED_INT_BITS as usize + 3);
+    /// See [`TypeKind::Unknown`].
+    pub const UNKNOWN: Type = Type::at(FIXED_INT_BITS as usize + 4);
 
     /// The signless integer of this width.
     ///
@@ -106,6 +133,7 @@ impl Module {
         self.intern_type(TypeKind::Float(FloatKind::F64));
         let pointer = self.intern("host.ptr");
         self.intern_type(TypeKind::Dialect(pointer));
+        self.intern_type(TypeKind::Unknown);
     }
 
     /// The id of a type.
@@ -116,5 +144,58 @@ impl Module {
     /// What a type is.
     pub fn type_kind(&self, ty: Type) -> &TypeKind {
         &self.types[ty.index()]
+    }
+
+    /// The type `(inputs) -> results`.
+    pub fn function_type(&mut self, inputs: &[Type], results: &[Type]) -> Type {
+        self.intern_type(TypeKind::Function { inputs: inputs.into(), results: results.into() })
+    }
+
+    /// The inputs and results of a function type.
+    pub fn as_function(&self, ty: Type) -> Option<(&[Type], &[Type])> {
+        match self.type_kind(ty) {
+            TypeKind::Function { inputs, results } => Some((inputs, results)),
+            _ => None,
+        }
+    }
+
+    /// The element type of a vector, tensor or memref.
+    pub fn element_type(&self, ty: Type) -> Option<Type> {
+        match self.type_kind(ty) {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => Some(*element),
+            _ => None,
+        }
+    }
+
+    /// The extents of a vector, or of a ranked tensor or memref.
+    pub fn shape(&self, ty: Type) -> Option<Shape> {
+        match self.type_kind(ty) {
+            TypeKind::Vector { shape, .. } => Some(shape.iter().map(|dim| Some(dim.0)).collect()),
+            TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } => shape.clone(),
+            _ => None,
+        }
+    }
+
+    /// The number of extents of a vector, or of a ranked tensor or memref.
+    pub fn rank(&self, ty: Type) -> Option<usize> {
+        match self.type_kind(ty) {
+            TypeKind::Vector { shape, .. } => Some(shape.len()),
+            TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } => {
+                shape.as_ref().map(|shape| shape.len())
+            }
+            _ => None,
+        }
+    }
+
+    /// The width in bits of an integer or float type. `index` is stored in 64.
+    pub fn width(&self, ty: Type) -> Option<u32> {
+        match self.type_kind(ty) {
+            TypeKind::Index => Some(64),
+            TypeKind::Int(bits, _) => Some(*bits),
+            TypeKind::Float(kind) => Some(kind.width()),
+            _ => None,
+        }
     }
 }

@@ -50,6 +50,11 @@ pub fn verify(module: &Module, top: Op) -> Result<(), Violation> {
     Ok(())
 }
 
+/// Whether a value may be named in the text of a verbatim op, and so seen by all its regions.
+fn is_in_header(module: &Module, op: Op, value: Value) -> bool {
+    module.verbatim(op).is_some() && module.defining_op(value).is_none()
+}
+
 struct Verifier<'a> {
     module: &'a Module,
     dominators: FxHashMap<Region, Dominators>,
@@ -96,7 +101,7 @@ impl Verifier<'_> {
         for (index, &value) in module.operands(op).iter().enumerate() {
             self.check_use(op, value).map_err(|fault| format!("operand {index} {fault}"))?;
         }
-        module.op_info(op).map_or(Ok(()), |info| (info.verify)(module, op))
+        module.op_info(op).map_or(Ok(()), |info| info.check(module, op))
     }
 
     fn check_use(&mut self, mut user: Op, value: Value) -> Result<(), String> {
@@ -107,6 +112,9 @@ impl Verifier<'_> {
             match module.block_of(user) {
                 Some(block) if module.region_of(block) == Some(region) => break block,
                 _ => user = module.parent_op(user).ok_or("is defined in another region")?,
+            }
+            if module.region_owner(region) == Some(user) && is_in_header(module, user, value) {
+                return Ok(());
             }
             if module.has_traits(user, Traits::ISOLATED) {
                 let name = module.str(module.op_name(user));
