@@ -42,6 +42,11 @@ pub trait Syntax: Debug + Sync {
     /// keeps its own rules; any other is printed in generic form.
     fn print(&self, printer: &mut Printer<'_>, op: Op);
 
+    /// Whether the syntax can say all that a valid op holds. If not, the generic form is printed.
+    fn can_print(&self, _module: &Module, _op: Op) -> bool {
+        true
+    }
+
     /// The attributes that are the op's properties. The parser files them there, in either form.
     fn properties(&self) -> &[&str];
 
@@ -68,6 +73,7 @@ type ParseFn = fn(&mut Parser<'_>, &mut OpParts) -> Parsed<()>;
 pub struct Custom {
     parse: ParseFn,
     print: fn(&mut Printer<'_>, Op),
+    can_print: fn(&Module, Op) -> bool,
     properties: &'static [&'static str],
     default_dialect: Option<&'static str>,
 }
@@ -75,7 +81,12 @@ pub struct Custom {
 impl Custom {
     /// The syntax of an op that has no properties.
     pub const fn new(parse: ParseFn, print: fn(&mut Printer<'_>, Op)) -> Self {
-        Self { parse, print, properties: &[], default_dialect: None }
+        Self { parse, print, can_print: |_, _| true, properties: &[], default_dialect: None }
+    }
+
+    /// Sets [`Syntax::can_print`].
+    pub const fn only_if(self, can_print: fn(&Module, Op) -> bool) -> Self {
+        Self { can_print, ..self }
     }
 
     /// Sets [`Syntax::properties`].
@@ -96,6 +107,10 @@ impl Syntax for Custom {
 
     fn print(&self, printer: &mut Printer<'_>, op: Op) {
         (self.print)(printer, op);
+    }
+
+    fn can_print(&self, module: &Module, op: Op) -> bool {
+        (self.can_print)(module, op)
     }
 
     fn properties(&self) -> &[&str] {

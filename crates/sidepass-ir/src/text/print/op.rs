@@ -39,7 +39,7 @@ fn usable_syntax(module: &Module, op: Op) -> Option<&'static dyn Syntax> {
     let syntax = info.syntax?;
     let is_property = |entry: &(_, _)| syntax.properties().contains(&module.str(entry.0));
     let all_known = module.entries(module.properties(op)).iter().all(is_property);
-    (all_known && info.check(module, op).is_ok()).then_some(syntax)
+    (all_known && info.check(module, op).is_ok() && syntax.can_print(module, op)).then_some(syntax)
 }
 
 impl Printer<'_> {

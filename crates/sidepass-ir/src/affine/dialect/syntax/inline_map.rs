@@ -1,0 +1,69 @@
+//! Maps that are written with their operands in place, such as `%i + symbol(%n), %j * 2`.
+
+use std::fmt::Write;
+
+use crate::affine::dialect::ValueMap;
+use crate::affine::dialect::loops::concatenate;
+use crate::affine::{AffineExpr, AffineMap, Var};
+use crate::text::syntax::{OpParts, Operand, Parsed, Parser, Printer};
+use crate::{AttrKind, Type};
+
+/// Numbers the values of a map in the order in which they appear.
+#[derive(Default)]
+pub struct InlineMap {
+    dims: Vec<Operand>,
+    symbols: Vec<Operand>,
+    results: Vec<AffineExpr>,
+}
+
+impl InlineMap {
+    pub fn parse_result(&mut self, p: &mut Parser<'_>) -> Parsed<()> {
+        let result = p.affine_expr(&mut |p| {
+            Ok(if p.eat("symbol") {
+                AffineExpr::symbol(position(
+                    &mut self.symbols,
+                    p.between("(", ")", Parser::operand)?,
+                ))
+            } else {
+                AffineExpr::dim(position(&mut self.dims, p.operand()?))
+            })
+        })?;
+        self.results.push(result);
+        Ok(())
+    }
+
+    /// Gives an op the map as a property, and appends its operands.
+    pub fn finish(self, p: &mut Parser<'_>, op: &mut OpParts, key: &str) -> Parsed<()> {
+        let map = AffineMap::new(self.dims.len(), self.symbols.len(), self.results);
+        op.operands.extend(p.resolve_each(&[self.dims, self.symbols].concat(), Type::INDEX)?);
+        let map = p.module().intern_attr(AttrKind::AffineMap(map));
+        p.set(op, key, map);
+        Ok(())
+    }
+}
+
+fn position(seen: &mut Vec<Operand>, operand: Operand) -> usize {
+    seen.iter().position(|earlier| earlier.is_same(operand)).unwrap_or_else(|| {
+        seen.push(operand);
+        seen.len() - 1
+    })
+}
+
+/// Whether reading the inline form gives the same map again. It does not if an operand is
+/// repeated, unused or out of order.
+pub fn survives_inlining(map: &ValueMap) -> bool {
+    concatenate(&[map]) == *map
+}
+
+pub fn print_results(p: &mut Printer<'_>, ValueMap { map, operands }: &ValueMap) {
+    p.separated(map.results(), |p, result| {
+        let written = result.write_with(p, |p, var| match var {
+            Var::Dim(position) => p.put(operands[position]).write_str(""),
+            Var::Symbol(position) => {
+                p.put("symbol(").put(operands[map.dims() + position]).write_str(")")
+            }
+        });
+        written.expect("a printer cannot fail");
+        p
+    });
+}
