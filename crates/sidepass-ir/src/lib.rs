@@ -8,6 +8,7 @@ pub mod analysis;
 mod attrs;
 mod edit;
 mod float;
+pub mod host;
 mod ids;
 mod module;
 mod op_info;

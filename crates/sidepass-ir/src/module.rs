@@ -164,6 +164,7 @@ impl Module {
             arenas: Arenas::default(),
             extras: Extras::default(),
         };
+        crate::host::register(&mut module);
         module.intern_fixed_types();
         module.intern_fixed_attrs();
         module.describe_op("builtin.module", text::MODULE_OP);

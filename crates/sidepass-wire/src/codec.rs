@@ -47,16 +47,27 @@ impl Writer {
 
 /// Takes a message apart. It never reads past the end, and never trusts a length.
 #[derive(Clone, Debug)]
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct Reader<'a> {
+    rest: &'a [u8],
+    depth: u32,
+}
+
+/// How deep lists may nest. Only initialisers nest at all, and the shims cut those off sooner.
+const MAX_DEPTH: u32 = 200;
 
 impl<'a> Reader<'a> {
+    /// Starts at the first of these bytes.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, depth: 0 }
+    }
+
     /// Reads a number that must fit `T`.
     #[inline]
     pub fn number<T: TryFrom<u128>>(&mut self) -> Result<T, Malformed> {
         let mut number = 0u128;
         for shift in (0..128).step_by(7) {
-            let (&byte, rest) = self.0.split_first().ok_or(Malformed("it ends early"))?;
-            self.0 = rest;
+            let (&byte, rest) = self.rest.split_first().ok_or(Malformed("it ends early"))?;
+            self.rest = rest;
             number |= u128::from(byte & 0x7f) << shift;
             if byte < 0x80 {
                 return T::try_from(number).map_err(|_| Malformed("a number is out of range"));
@@ -68,7 +79,7 @@ impl<'a> Reader<'a> {
     /// Reads the length of a list whose elements take at least a byte each.
     pub fn count(&mut self) -> Result<usize, Malformed> {
         let count: usize = self.number()?;
-        if count > self.0.len() {
+        if count > self.rest.len() {
             Err(Malformed("a list is longer than the message"))
         } else {
             Ok(count)
@@ -78,8 +89,8 @@ impl<'a> Reader<'a> {
     /// Reads a length and that many bytes.
     pub fn bytes(&mut self) -> Result<&'a [u8], Malformed> {
         let count = self.count()?;
-        let (bytes, rest) = self.0.split_at(count);
-        self.0 = rest;
+        let (bytes, rest) = self.rest.split_at(count);
+        self.rest = rest;
         Ok(bytes)
     }
 
@@ -112,6 +123,48 @@ macro_rules! wire_numbers {
     )*};
 }
 wire_numbers!(u8, u32, u64, u128, usize);
+
+/// Zigzag: small numbers of either sign are short.
+impl Wire for i128 {
+    fn write(&self, out: &mut Writer) {
+        out.number((self << 1 ^ self >> 127) as u128);
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        input.number::<u128>().map(|n| (n >> 1) as i128 ^ -((n & 1) as i128))
+    }
+}
+
+impl Wire for () {
+    fn write(&self, _: &mut Writer) {}
+    fn read(_: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(())
+    }
+}
+
+/// Bytes that need not be text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Wire for Bytes {
+    fn write(&self, out: &mut Writer) {
+        out.bytes(&self.0);
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(Bytes(input.bytes()?.to_vec()))
+    }
+}
+
+impl<T: Wire> Wire for Result<T, String> {
+    fn write(&self, out: &mut Writer) {
+        match self {
+            Ok(value) => out.put(&true).put(value),
+            Err(reason) => out.put(&false).put(reason),
+        };
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(if input.get()? { Ok(input.get()?) } else { Err(input.get()?) })
+    }
+}
 
 impl Wire for bool {
     fn write(&self, out: &mut Writer) {
@@ -147,7 +200,17 @@ impl<T: Wire> Wire for Vec<T> {
         self.iter().for_each(|element| element.write(out));
     }
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
-        (0..input.count()?).map(|_| input.get()).collect()
+        let count = input.count()?;
+        if input.depth == MAX_DEPTH {
+            return Err(Malformed("lists nest too deeply"));
+        }
+        input.depth += 1;
+        let mut list = Vec::with_capacity(count.min(4096));
+        for _ in 0..count {
+            list.push(input.get()?);
+        }
+        input.depth -= 1;
+        Ok(list)
     }
 }
 

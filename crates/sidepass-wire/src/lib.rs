@@ -4,11 +4,22 @@
 //! bytes, and `shims/wire.h` is the C++ side of them.
 
 mod codec;
+mod function;
 mod manifest;
+mod message;
+mod program;
 mod setup;
 
-pub use codec::{Malformed, Reader, Wire, Writer};
+pub use codec::{Bytes, Malformed, Reader, Wire, Writer};
+pub use function::{Branch, Def, Detail, Op, Script, Site, Snapshot, Spot, Step, Ty};
 pub use manifest::{Events, Manifest, OptionInfo, PassInfo, Placement, Relation, Wants};
+pub use message::{
+    MAX_FRAME_BYTES, Query, RECORDING_MAGIC, Reply, Request, read_frame, write_frame,
+};
+pub use program::{
+    CallNode, Constant, DeclFlags, DeclKind, Declaration, Event, Field, Global, Location,
+    Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
+};
 pub use setup::{OnError, PassSetup, Setup};
 
 /// Changes whenever the bytes do. A pass binary built for another version must be rebuilt.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use crate::{Events, Placement, Wants, Writer, wire_enum, wire_struct};
+use crate::{Events, Malformed, Placement, Reader, Wants, Writer, wire_enum, wire_struct};
 
 wire_struct! {
     /// The passes of a compile, and what to do around them.
@@ -43,6 +43,12 @@ impl Setup {
     /// The text that goes into the compiler flag. No shell or build tool needs to quote it.
     pub fn to_flag(&self) -> String {
         URL_SAFE_NO_PAD.encode(&Writer::default().put(self).0)
+    }
+
+    /// Undoes [`Setup::to_flag`].
+    pub fn from_flag(flag: &str) -> Result<Self, Malformed> {
+        let bytes = URL_SAFE_NO_PAD.decode(flag).map_err(|_| Malformed("it is not base64"))?;
+        Reader::new(&bytes).get()
     }
 }
 

@@ -97,7 +97,7 @@ pub fn remember<T: Wire>(
 
 fn recall<T: Wire>(path: &Path) -> Option<T> {
     let bytes = fs::read(path).ok()?;
-    let mut input = Reader(&bytes);
+    let mut input = Reader::new(&bytes);
     let sources: Vec<Stamp> = input.get().ok()?;
     sources.iter().all(Stamp::is_current).then(|| input.get().ok())?
 }

@@ -8,6 +8,7 @@ mod flags;
 mod passes;
 mod remote;
 mod report;
+mod serve;
 mod shim;
 
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ pub enum Command {
     Completions(completions::Args),
     #[command(hide = true)]
     Remote(remote::Args),
+    #[command(hide = true)]
+    Serve(serve::Args),
 }
 
 impl Command {
@@ -46,6 +49,7 @@ impl Command {
             Self::Shim(args) => shim::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Remote(args) => remote::run(args),
+            Self::Serve(args) => serve::run(args),
         }
     }
 }

@@ -94,7 +94,7 @@ pub fn receive(job: &str, arguments: Vec<OsString>, shim_dir: Option<&Path>) -> 
 
 fn decode(job: &str) -> Result<Job> {
     let bytes = URL_SAFE_NO_PAD.decode(job).context("cannot read the job")?;
-    let mut input = Reader(&bytes);
+    let mut input = Reader::new(&bytes);
     let sender: String = input.get()?;
     ensure!(sender == version(), "the job is from sidepass {sender}, but this is {}", version());
     Ok(input.get()?)

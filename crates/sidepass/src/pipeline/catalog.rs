@@ -27,7 +27,7 @@ impl Catalog {
             servers.push((path, manifest));
         }
         let own_path = env::current_exe().context("cannot find the sidepass program itself")?;
-        servers.push((own_path, Manifest::default()));
+        servers.push((own_path, sidepass_passes::server().manifest()));
         Ok(Self { servers })
     }
 
@@ -76,7 +76,7 @@ fn describe(binary: &Path) -> Result<Manifest> {
         let message = format!("{name} is not a pass binary: it lists no passes\n{complaint}");
         message.trim_end().to_owned()
     })?;
-    let mut input = Reader(&output.stdout[start + magic.len()..]);
+    let mut input = Reader::new(&output.stdout[start + magic.len()..]);
     let unreadable = || format!("cannot read the list of passes of {name}");
     let version: u64 = input.number().with_context(unreadable)?;
     ensure!(

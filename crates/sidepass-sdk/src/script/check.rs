@@ -1,0 +1,103 @@
+//! The rules of editing: what the verifier cannot see, because it depends on what was there before.
+
+use sidepass_ir::host::{Detail, EdgeKind, Flags, Opcode};
+use sidepass_ir::{Block, Op, Value, Violation, verify};
+
+use crate::Function;
+use crate::function::Moved;
+
+/// Finishes an edited function and checks it. Returns the blocks that were deleted as unreachable.
+pub(crate) fn check(func: &mut Function) -> Result<Vec<Block>, Violation> {
+    if let Some(refusal) = func.journal.refusal.take() {
+        return Err(refusal);
+    }
+    let dead_blocks = func.prune();
+    verify(func, func.op())?;
+    for op in func.all_ops() {
+        check_op(func, op).map_err(|rule| Violation::new(func, op, rule))?;
+    }
+    if let Some(block) = func.journal.unwind_block {
+        check_unwind_block(func, block)?;
+    }
+    Ok(dead_blocks)
+}
+
+fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
+    let journal = &func.journal;
+    if journal.is_new(op) && !journal.copied_from.contains_key(&op) {
+        return func.operands(op).iter().try_for_each(|&value| check_new_use(func, op, value));
+    }
+    let opcode = func.opcode(op);
+    for (index, value) in func.changed_operands(op) {
+        let old = func.defining_op(func.original_operands(op)[index]);
+        let is_built_in = old.is_some_and(|old| match opcode {
+            Opcode::Opaque => func.is_implicit(old),
+            _ => {
+                func.opcode(old) == Opcode::Opaque
+                    && func.result(old).is_some_and(|v| func.implicit_part(v).is_some())
+            }
+        });
+        if is_built_in || opcode == Opcode::Kill || func.flags(op).contains(Flags::STARTS_BLOCK) {
+            return Err("has an operand that the compiler cannot replace");
+        }
+        check_new_use(func, op, value)?;
+    }
+    for (index, args) in func.changed_edges(op) {
+        if matches!(func.detail(op), Detail::Edges(kinds) if kinds[index] == EdgeKind::Abnormal) {
+            return Err("has an abnormal edge, whose arguments cannot change");
+        }
+        if func.op_ending(op).is_some() && args.iter().any(|&arg| func.implicit_part(arg).is_some())
+        {
+            return Err("cannot pass an implicit value, as there is no room to compute it");
+        }
+        let old_args = &journal.originals[&op].edges[index].1;
+        let mut new_args = args.iter().filter(|arg| !old_args.contains(arg));
+        new_args.try_for_each(|&arg| check_new_use(func, op, arg))?;
+    }
+    Ok(())
+}
+
+fn check_new_use(func: &Function, user: Op, value: Value) -> Result<(), &'static str> {
+    if func.implicit_part(value).is_some_and(|part| !func.opcode(part).is_arithmetic()) {
+        return Err("uses an operand that only the compiler's own statement can use");
+    }
+    if !func.is_pinned(value) || func.journal.forwarders.contains(&user) {
+        return Ok(());
+    }
+    let journal = &func.journal;
+    let used_it_here = |op| {
+        let in_place = !journal.is_new(op) && journal.moved.get(&op) != Some(&Moved::Alone);
+        let unchanged = !journal.originals.contains_key(&op) && func.operands(op).contains(&value);
+        in_place && (unchanged || func.original_operands(op).contains(&value))
+    };
+    if std::iter::successors(Some(user), |&op| func.next_op(op)).any(used_it_here) {
+        return Ok(());
+    }
+    Err("extends the life of a value that crosses an abnormal edge")
+}
+
+/// The verifier skips dominance here, as no edge in the IR leads to this block.
+fn check_unwind_block(func: &Function, block: Block) -> Result<(), Violation> {
+    for op in func.ops(block) {
+        let is_available = |&value: &Value| match func.defining_op(value) {
+            Some(def) => {
+                func.is_before(def, op) || (func.is_implicit(def) && func.operands(def).is_empty())
+            }
+            None => func.params().contains(&value),
+        };
+        let branches = func.opcode(op).is_terminator() && func.opcode(op) != Opcode::Resume;
+        if branches || !func.journal.is_new(op) || !func.operands(op).iter().all(is_available) {
+            let rule = "runs on unwinding, where only new code without branches can go, \
+                        and it can use only constants, addresses, parameters and its own values";
+            return Err(Violation::new(func, op, rule));
+        }
+    }
+    match func.incoming(block).first() {
+        Some(edge) => Err(Violation::new(
+            func,
+            func.terminator(edge.from).unwrap_or(func.op()),
+            "branches to the block for unwinding",
+        )),
+        None => Ok(()),
+    }
+}

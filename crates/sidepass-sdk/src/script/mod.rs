@@ -1,0 +1,52 @@
+//! Turns what a pass did into a script for the shim, once the result has passed every check.
+
+mod check;
+mod encode;
+
+pub(crate) use check::check;
+pub(crate) use encode::encode;
+use sidepass_ir::host::Opcode;
+use sidepass_ir::{Op, Value};
+
+use crate::Function;
+
+impl Function<'_> {
+    /// Whether the compiler's statement no longer computes this implicit value.
+    fn is_stale(&self, value: Value) -> bool {
+        let part = self.implicit_part(value).filter(|&op| self.opcode(op) != Opcode::Opaque);
+        part.is_some_and(|op| self.changed_operands(op).next().is_some())
+    }
+
+    /// The own operands of an old op, or of a copy, that the compiler must be told about.
+    fn changed_operands(&self, op: Op) -> impl Iterator<Item = (usize, Value)> + '_ {
+        let before = self.original_operands(op);
+        let now = self.operands(op).iter().copied().enumerate().zip(before);
+        now.filter(|&((_, now), &before)| now != before || self.is_stale(now)).map(|pair| pair.0)
+    }
+
+    /// The own operands that an old op had in the snapshot; for a copy, those of its source.
+    fn original_operands(&self, op: Op) -> &[Value] {
+        let op = self.journal.copied_from.get(&op).copied().unwrap_or(op);
+        match self.journal.originals.get(&op) {
+            Some(original) => &original.operands,
+            None => self.own_operands(op),
+        }
+    }
+
+    /// The operands of an op without the arguments for its successors.
+    fn own_operands(&self, op: Op) -> &[Value] {
+        let first_edge = sidepass_ir::host::successor_operands(self, op).next();
+        first_edge.map_or(self.operands(op), |range| &self.operands(op)[..range.start])
+    }
+
+    /// The edges of an old terminator that the compiler must be told about, with their arguments.
+    fn changed_edges(&self, op: Op) -> impl Iterator<Item = (usize, &[Value])> + '_ {
+        let before = self.journal.originals.get(&op).map_or(&[][..], |original| &original.edges);
+        let ranges = sidepass_ir::host::successor_operands(self, op);
+        let now = ranges.map(move |range| &self.operands(op)[range]).enumerate().zip(before);
+        now.filter(move |((index, args), before)| {
+            self.successors(op)[*index] != before.0 || **args != before.1
+        })
+        .map(|pair| pair.0)
+    }
+}
