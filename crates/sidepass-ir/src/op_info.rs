@@ -100,7 +100,7 @@ impl Module {
         self.op_info(op).is_some_and(|info| info.traits.contains(traits))
     }
 
-    /// What an op may do. An unknown op may do anything.
+    /// What an op itself may do, apart from the ops in its regions. An unknown op may do anything.
     pub fn effects(&self, op: Op) -> Effects {
         self.op_info(op).map_or(Effects::all(), |info| (info.effects)(self, op))
     }

@@ -88,5 +88,7 @@ pub mod prelude {
 /// For the `sidepass` command alone. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::server::{FileRun, edit_file_stem, recorded_server};
+    pub use crate::server::{
+        FileRun, edit_file_stem, export_module, import_module, recorded_server,
+    };
 }

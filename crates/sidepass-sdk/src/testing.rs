@@ -29,7 +29,7 @@ pub fn run_on_ir<P: Pass + 'static>(
     options: &[(&str, &str)],
     ir: &str,
 ) -> Result<IrOutcome> {
-    let mut module = text::parse(ir, "test.mlir")?;
+    let mut module = sidepass_mlir::parse(ir, "test.mlir")?;
     sidepass_ir::verify(&module, module.root())?;
     let info = P::INFO.to_wire();
     let pass_setup = PassSetup {

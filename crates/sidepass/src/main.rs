@@ -5,6 +5,7 @@ mod cache;
 mod commands;
 mod compiler;
 mod config;
+mod document;
 mod output;
 mod pipeline;
 mod report;

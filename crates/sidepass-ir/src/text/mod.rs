@@ -20,7 +20,6 @@ pub(crate) use module_op::MODULE_OP;
 pub use parse::{MAX_NESTING, ParseError, parse, parse_into};
 pub use print::{
     Locations, PrintOptions, Printer, attr_to_string, op_to_string, outline, print, type_to_string,
-    write,
 };
 
 use crate::{Attr, Module, Name, Type};

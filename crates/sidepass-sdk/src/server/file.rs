@@ -11,6 +11,7 @@ use sidepass_wire::{OnError, Setup, Unit};
 
 use super::Server;
 use super::dumps::write_pair;
+use super::exchange::{export_module, import_module};
 use super::failure::{Failure, describe};
 use super::runner::{Runner, dump_stem, location_of};
 use crate::files::write_atomically;
@@ -119,8 +120,8 @@ pub(super) fn transform(server: &mut Server, args: &[OsString]) -> Result<()> {
         return Err("usage: transform SETUP INDEX SOURCE IN OUT".into());
     };
     let (setup, source) = (Setup::from_flag(&setup.to_string_lossy())?, source.to_string_lossy());
-    let mut module = text::parse(&std::fs::read_to_string(input)?, &source)?;
+    let mut module = import_module(&std::fs::read_to_string(input)?)?;
     let index = index.to_string_lossy().parse()?;
     FileRun { setup: &setup, index, source: &source }.run(server, &mut module)?;
-    write_atomically(Path::new(output), text::print(&module, &PrintOptions::default()).as_bytes())
+    write_atomically(Path::new(output), export_module(&mut module).as_bytes())
 }

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod dumps;
+mod exchange;
 mod failure;
 mod file;
 mod link;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use sidepass_wire::{Manifest, PROTOCOL_VERSION, Writer};
 
 pub use bisect::edit_file_stem;
+pub use exchange::{export_module, import_module};
 pub use file::FileRun;
 pub(crate) use link::Link;
 pub use link::recorded_server;

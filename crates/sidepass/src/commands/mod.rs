@@ -5,6 +5,7 @@ mod cc;
 mod completions;
 mod doctor;
 mod flags;
+mod opt;
 mod passes;
 mod remote;
 mod report;
@@ -19,6 +20,8 @@ pub enum Command {
     Cc(cc::Args),
     /// Print the compiler flags that attach passes, for builds that cannot take a launcher
     Flags(flags::Args),
+    /// Read an MLIR file, run passes on it and print it
+    Opt(opt::Args),
     /// List the passes and their options
     Passes(passes::Args),
     /// Check each compiler, and name what is missing
@@ -42,6 +45,7 @@ impl Command {
         match self {
             Self::Cc(args) => cc::run(args),
             Self::Flags(args) => flags::run(args),
+            Self::Opt(args) => opt::run(args),
             Self::Passes(args) => passes::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Report(args) => report::run(args),

@@ -51,7 +51,8 @@ impl<'s> Parser<'s> {
         Ok(inputs)
     }
 
-    pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
+    /// Reads what stands inside `affine_map<…>`.
+    pub fn affine_map(&mut self) -> Parsed<AffineMap> {
         let inputs = self.affine_inputs()?;
         self.expect("->")?;
         let results = self.list("(", ")", |p| inputs.expr(p))?;

@@ -30,16 +30,19 @@ impl Operand {
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
     name: Operand,
-    /// Its type.
-    pub ty: Type,
-    /// Its location.
-    pub location: Option<Attr>,
+    ty: Type,
+    pub(crate) location: Option<Attr>,
 }
 
 impl Argument {
     /// An argument with no location.
     pub fn new(name: Operand, ty: Type) -> Self {
         Self { name, ty, location: None }
+    }
+
+    /// Sets its location.
+    pub fn at(self, location: Option<Attr>) -> Self {
+        Self { location, ..self }
     }
 }
 

@@ -8,7 +8,6 @@ mod terms;
 mod types;
 
 use std::fmt::{self, Write as _};
-use std::io;
 
 pub(super) use elements::{element_size, negate};
 pub use op::RegionStyle;
@@ -56,15 +55,6 @@ pub fn print(module: &Module, options: &PrintOptions) -> String {
     printer.out
 }
 
-/// Writes the text of a whole file, without holding all of it in memory.
-pub fn write(module: &Module, options: &PrintOptions, to: &mut dyn io::Write) -> io::Result<()> {
-    let mut printer = Printer::new(module, module.root(), options);
-    printer.sink = Some((to, Ok(())));
-    printer.file();
-    printer.flush();
-    printer.sink.map_or(Ok(()), |(_, outcome)| outcome)
-}
-
 /// The text of one op and its regions. To print many, use one [`Printer`].
 pub fn op_to_string(module: &Module, op: Op, options: &PrintOptions) -> String {
     let mut outer = op;
@@ -91,7 +81,6 @@ pub struct Printer<'m> {
     module: &'m Module,
     options: PrintOptions,
     out: String,
-    sink: Option<(&'m mut dyn io::Write, io::Result<()>)>,
     names: names::Names,
     terms: terms::Terms,
     indent: usize,
@@ -117,7 +106,6 @@ impl<'m> Printer<'m> {
             module,
             options: PrintOptions::default(),
             out: String::new(),
-            sink: None,
             names: names::Names::default(),
             terms: terms::Terms::default(),
             indent: 0,
@@ -184,24 +172,11 @@ impl<'m> Printer<'m> {
 
     /// Starts a new line at the indentation of the op.
     pub fn newline(&mut self) -> &mut Self {
-        const FLUSH_AT: usize = 1 << 16;
         if self.hides_regions {
             return self.put(" ");
         }
-        if self.out.len() > FLUSH_AT {
-            self.flush();
-        }
         self.out.push('\n');
         (0..self.indent).fold(self, |p, _| p.put("  "))
-    }
-
-    fn flush(&mut self) {
-        if let Some((sink, outcome)) = &mut self.sink {
-            if outcome.is_ok() {
-                *outcome = sink.write_all(self.out.as_bytes());
-            }
-            self.out.clear();
-        }
     }
 
     /// Writes a string in quotes.
