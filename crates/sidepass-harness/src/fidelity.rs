@@ -41,6 +41,13 @@ pub fn check_identical(compiler: &Compiler, compile: impl Compile) -> Result<()>
     Ok(())
 }
 
+/// Compiles a file, and drops the object.
+pub fn compile_only(compiler: &Compiler, compile: impl Compile) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    compile(compiler, &folder.path().join("unit.o")).succeed()?;
+    Ok(())
+}
+
 /// Runs `check` with a compiler that dumps its IR, then has `mlir-opt` read each dump.
 /// Returns their number.
 pub fn with_checked_dumps(
@@ -64,7 +71,5 @@ pub fn with_checked_dumps(
 
 /// Checks with GCC's `-fcompare-debug` that -g does not change the code that the passes produce.
 pub fn check_debug_neutral(compiler: &Compiler, compile: impl Compile) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    compile(&compiler.flags("-g -fcompare-debug"), &folder.path().join("unit.o")).succeed()?;
-    Ok(())
+    compile_only(&compiler.flags("-g -fcompare-debug"), compile)
 }

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::{Behaviour, Compiler, Language, Remark, fidelity, files_in};
 
+const FOLDER: &str = "tests/files";
+
 /// One file under `tests/files`.
 pub struct FileTest {
     path: PathBuf,
@@ -41,17 +43,24 @@ impl fmt::Display for FileTest {
 }
 
 impl FileTest {
-    /// Every test in the folders of `tests/files`.
-    pub fn all() -> Result<Vec<FileTest>> {
-        let mut paths = Vec::new();
-        for folder in crate::root().join("tests/files").read_dir()? {
-            let folder = folder?.path();
-            if folder.is_dir() {
-                paths.extend(files_in(&folder, &["c", "cpp"])?);
+    /// Every test that is meant for `compiler`.
+    pub fn all(compiler: &Compiler) -> Result<Vec<FileTest>> {
+        let mut tests = Vec::new();
+        for entry in crate::root().join(FOLDER).read_dir()? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                tests.extend(FileTest::in_folder(&entry.file_name().to_string_lossy(), compiler)?);
             }
         }
-        paths.sort();
-        paths.iter().map(|path| FileTest::read(path)).collect()
+        Ok(tests)
+    }
+
+    /// The tests in `tests/files/NAME` that are meant for `compiler`.
+    pub fn in_folder(name: &str, compiler: &Compiler) -> Result<Vec<FileTest>> {
+        let paths = files_in(&crate::root().join(FOLDER).join(name), &["c", "cpp"])?;
+        let mut tests = paths.iter().map(|path| FileTest::read(path)).collect::<Result<Vec<_>>>()?;
+        tests.retain(|test| test.suits(compiler));
+        Ok(tests)
     }
 
     /// Reads the test in `path`.
@@ -73,8 +82,15 @@ impl FileTest {
         &self.path
     }
 
-    /// Whether it is meant for `compiler`.
-    pub fn suits(&self, compiler: &Compiler) -> bool {
+    /// The flags of its first RUN line without which it does not build.
+    pub fn language_flags(&self) -> String {
+        let first = self.directives.iter().find(|directive| directive.kind == Kind::Run);
+        let words = first.into_iter().flat_map(|run| run.text.split_whitespace());
+        let needed = words.filter(|word| word.starts_with("-std=") || *word == "-pthread");
+        needed.collect::<Vec<_>>().join(" ")
+    }
+
+    fn suits(&self, compiler: &Compiler) -> bool {
         let mut conditions = self.texts(Kind::Only, compiler).flat_map(str::split_whitespace);
         conditions.all(|host| compiler.is(host)) && compiler.compiles(Language::of(&self.path))
     }

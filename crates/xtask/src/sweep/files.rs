@@ -16,8 +16,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     for compiler in args.hosts.launched()? {
-        let mut tests = FileTest::all()?;
-        tests.retain(|test| test.suits(&compiler) && test.to_string().contains(&args.filter));
+        let mut tests = FileTest::all(&compiler)?;
+        tests.retain(|test| test.to_string().contains(&args.filter));
         check_all(&tests, |test| test.check(&compiler))?;
         println!("{compiler}: {} file tests pass", tests.len());
     }
