@@ -58,7 +58,8 @@ impl FileTest {
     /// The tests in `tests/files/NAME` that are meant for `compiler`.
     pub fn in_folder(name: &str, compiler: &Compiler) -> Result<Vec<FileTest>> {
         let paths = files_in(&crate::root().join(FOLDER).join(name), &["c", "cpp"])?;
-        let mut tests = paths.iter().map(|path| FileTest::read(path)).collect::<Result<Vec<_>>>()?;
+        let mut tests =
+            paths.iter().map(|path| FileTest::read(path)).collect::<Result<Vec<_>>>()?;
         tests.retain(|test| test.suits(compiler));
         Ok(tests)
     }

@@ -4,6 +4,7 @@
 //! A test calls a check at a small size, and `cargo xtask sweep` calls the same check at full size.
 
 pub mod affine;
+mod afl;
 mod batch;
 mod cache;
 pub mod cases;
@@ -22,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use afl::afl_map;
 pub use batch::check_all;
 pub use compiler::{Compiler, Family, Language};
 pub use file_test::FileTest;

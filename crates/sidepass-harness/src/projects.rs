@@ -97,7 +97,7 @@ impl Project {
 
     /// Runs a build of it on a workload that reaches much of its code, and returns its output.
     pub fn exercise(&self, compiler: &Compiler, program: &Path) -> Result<Vec<u8>> {
-        Ok(compiler.run(program).arg("check").stdin(self.workload()?).succeed()?.stdout)
+        Ok(compiler.run(program).stdin(self.workload()?).succeed()?.stdout)
     }
 
     /// The input of [`Project::exercise`].

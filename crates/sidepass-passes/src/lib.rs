@@ -1,10 +1,20 @@
 //! The built-in passes, written against the public SDK as any user's would be.
 
 mod identity;
+mod inline_summary;
+mod licm;
+mod locals_summary;
+mod loop_summary;
+mod wording;
 
 use sidepass_sdk::Server;
 
 /// Every built-in pass.
 pub fn server() -> Server {
-    Server::new().pass(identity::Identity)
+    Server::new()
+        .pass(identity::Identity)
+        .pass(licm::Licm)
+        .pass(loop_summary::LoopSummary)
+        .pass(inline_summary::InlineSummary::default())
+        .pass(locals_summary::LocalsSummary)
 }

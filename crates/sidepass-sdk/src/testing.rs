@@ -52,7 +52,8 @@ pub fn run_on_ir<P: Pass + 'static>(
 
 /// A test that compiles a program with and without a pass, and runs both.
 ///
-/// It uses the `sidepass` that `$SIDEPASS` names, or else the one on `PATH`.
+/// It uses the `sidepass` that `$SIDEPASS` names, or else the one beside the pass binary, or else
+/// the one on `PATH`.
 ///
 /// ```no_run
 /// # use sidepass_sdk::testing::CompileTest;
@@ -118,14 +119,8 @@ impl CompileTest {
     /// If either build fails, or the two differ in standard output or exit status.
     #[track_caller]
     pub fn check(&self, source: impl AsRef<Path>) -> CompileOutcome {
-        let source = std::path::absolute(source).expect("the source file needs a path");
-        let (_, expected, _) = self.build_and_run(Command::new(&self.compiler), &source);
-        let mut launcher = Command::new(std::env::var_os("SIDEPASS").unwrap_or("sidepass".into()));
-        launcher
-            .args(["cc", "--verify", "--remarks", "remarks.jsonl", "--server"])
-            .arg(&self.server);
-        launcher.args(["-p", &self.pass, &self.compiler]);
-        let (built, ran, folder) = self.build_and_run(launcher, &source);
+        let (_, expected, _) = self.build_and_run(Command::new(&self.compiler), source.as_ref());
+        let (built, ran, folder) = self.build_and_run(self.launcher(), source.as_ref());
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         assert_eq!(text(&ran.stdout), text(&expected.stdout), "the pass changed the output");
         assert_eq!(ran.status, expected.status, "the pass changed the exit status");
@@ -140,21 +135,51 @@ impl CompileTest {
         }
     }
 
+    /// Builds a program that the pass must reject, and returns what the compiler printed.
+    ///
+    /// # Panics
+    /// If the build succeeds.
+    #[track_caller]
+    pub fn check_rejected(&self, source: impl AsRef<Path>) -> String {
+        let folder = tempfile::tempdir().expect("cannot make a temporary folder");
+        let built = self.build(self.launcher(), source.as_ref(), folder.path());
+        assert!(!built.status.success(), "the pass did not reject the program");
+        String::from_utf8_lossy(&built.stderr).into_owned()
+    }
+
+    fn launcher(&self) -> Command {
+        let sibling = Some(self.server.with_file_name("sidepass")).filter(|path| path.is_file());
+        let sidepass = std::env::var_os("SIDEPASS").map(PathBuf::from).or(sibling);
+        let mut launcher = Command::new(sidepass.unwrap_or("sidepass".into()));
+        launcher.args(["cc", "--verify", "--remarks", "remarks.jsonl", "--server"]);
+        launcher.arg(&self.server).args(["-p", &self.pass, &self.compiler]);
+        launcher
+    }
+
+    #[track_caller]
+    fn build(&self, mut compile: Command, source: &Path, folder: &Path) -> Output {
+        let source = std::path::absolute(source).expect("the source file needs a path");
+        output_in(folder, compile.arg(source).args(&self.flags).args(["-o", "program"]))
+    }
+
     #[track_caller]
     fn build_and_run(
         &self,
-        mut compile: Command,
+        compile: Command,
         source: &Path,
     ) -> (Output, Output, tempfile::TempDir) {
         let folder = tempfile::tempdir().expect("cannot make a temporary folder");
-        let output = |command: &mut Command| {
-            let output = command.current_dir(&folder).output();
-            output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
-        };
-        let built = output(compile.arg(source).args(&self.flags).args(["-o", "program"]));
+        let shown = format!("{compile:?}");
+        let built = self.build(compile, source, folder.path());
         let complaint = String::from_utf8_lossy(&built.stderr);
-        assert!(built.status.success(), "{compile:?} failed:\n{complaint}");
-        let ran = output(&mut Command::new(folder.path().join("program")));
+        assert!(built.status.success(), "{shown} failed on {}:\n{complaint}", source.display());
+        let ran = output_in(folder.path(), &mut Command::new(folder.path().join("program")));
         (built, ran, folder)
     }
+}
+
+#[track_caller]
+fn output_in(folder: &Path, command: &mut Command) -> Output {
+    let output = command.current_dir(folder).output();
+    output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
 }

@@ -9,7 +9,7 @@ use sidepass_harness::Compiler;
 use crate::binaries;
 
 /// The built-in passes that change code in one compile.
-pub const TRANSFORMS: &[&str] = &["widen-compare"];
+pub const TRANSFORMS: &[&str] = &["licm", "widen-compare"];
 
 #[derive(clap::Args)]
 pub struct Hosts {

@@ -1,4 +1,4 @@
-/* Compresses stdin to stdout at preset 6. With an argument, it also checks the way back. */
+/* Compresses stdin to stdout at preset 6. Unless it has an argument, it also checks the way back. */
 #include "read_input.h"
 #include <lzma.h>
 
@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
     (void)argv;
     require(lzma_easy_buffer_encode(6, LZMA_CHECK_CRC32, NULL, text, size, packed, &packed_size, room) == LZMA_OK,
             "compress");
-    if (argc > 1) {
+    if (argc == 1) {
         unsigned char *back = malloc(size + 1);
         uint64_t memory = UINT64_MAX;
         size_t read = 0, written = 0;

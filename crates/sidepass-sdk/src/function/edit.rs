@@ -4,7 +4,7 @@
 //! its hook returns, with the op, the rule and the pass's own line.
 
 use sidepass_ir::analysis::Edge;
-use sidepass_ir::host::{self, EdgeKind, Flags, Opcode};
+use sidepass_ir::host::{self, Detail, EdgeKind, Flags, Opcode};
 use sidepass_ir::{Block, NewOp, Op, Place, Type, Use, Value, Violation};
 
 use super::{Analyses, Builder, Function, Moved, edge_keys};
@@ -187,6 +187,29 @@ impl<'m> Function<'m> {
             self.journal.record(op, "changed an operand of");
             self.module.set_operand(op, index, value);
         }
+    }
+
+    /// Whether [`Function::replace_uses`] can replace every use of a value.
+    pub fn is_replaceable(&self, value: Value) -> bool {
+        let is_fixed = |Use { op, index }| {
+            let edge = host::successor_operands(self, op).position(|args| args.contains(&index));
+            match (edge, self.detail(op)) {
+                (Some(edge), Detail::Edges(kinds)) => kinds[edge] == EdgeKind::Abnormal,
+                (Some(_), _) => false,
+                (None, _) => self.is_fixed_operand(op, value),
+            }
+        };
+        !self.is_pinned(value) && !self.uses(value).any(is_fixed)
+    }
+
+    /// Whether one of an op's own operands is built into the compiler's statement.
+    pub(crate) fn is_fixed_operand(&self, op: Op, operand: Value) -> bool {
+        let opcode = self.opcode(op);
+        let is_built_in = self.defining_op(operand).is_some_and(|part| match opcode {
+            Opcode::Opaque => self.is_implicit(part) && self.opcode(part) != Opcode::Undef,
+            _ => self.opcode(part) == Opcode::Opaque && self.implicit_part(operand).is_some(),
+        });
+        is_built_in || opcode == Opcode::Kill || self.flags(op).contains(Flags::STARTS_BLOCK)
     }
 
     /// Makes every use of `old` a use of `new`, except in the op that defines `new`.

@@ -1,6 +1,6 @@
 //! The rules of editing: what the verifier cannot see, because it depends on what was there before.
 
-use sidepass_ir::host::{Detail, EdgeKind, Flags, Opcode};
+use sidepass_ir::host::{Detail, EdgeKind, Opcode};
 use sidepass_ir::{Block, Op, Value, Violation, verify};
 
 use crate::Function;
@@ -27,17 +27,8 @@ fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
     if journal.is_new(op) && !journal.copied_from.contains_key(&op) {
         return func.operands(op).iter().try_for_each(|&value| check_new_use(func, op, value));
     }
-    let opcode = func.opcode(op);
     for (index, value) in func.changed_operands(op) {
-        let old = func.defining_op(func.original_operands(op)[index]);
-        let is_built_in = old.is_some_and(|old| match opcode {
-            Opcode::Opaque => func.is_implicit(old),
-            _ => {
-                func.opcode(old) == Opcode::Opaque
-                    && func.result(old).is_some_and(|v| func.implicit_part(v).is_some())
-            }
-        });
-        if is_built_in || opcode == Opcode::Kill || func.flags(op).contains(Flags::STARTS_BLOCK) {
+        if func.is_fixed_operand(op, func.original_operands(op)[index]) {
             return Err("has an operand that the compiler cannot replace");
         }
         check_new_use(func, op, value)?;

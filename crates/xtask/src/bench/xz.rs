@@ -51,7 +51,7 @@ fn print_changed_loops(remarks: &Path) -> Result<()> {
 fn race(compiler: &Compiler, programs: [&Path; 2]) -> Result<()> {
     let command = |program| {
         let mut command = compiler.run(program);
-        command.stdin(sample_text(INPUT_BYTES)?);
+        command.arg("compress-only").stdin(sample_text(INPUT_BYTES)?);
         anyhow::Ok(command)
     };
     let expected = command(programs[0])?.succeed()?.stdout;

@@ -2,6 +2,7 @@
 
 mod affine_sets;
 mod cases;
+mod coverage;
 mod csmith;
 mod files;
 mod identity;
@@ -17,6 +18,8 @@ pub enum Sweep {
     AffineSets(affine_sets::Args),
     /// The programs of ../shared/cases keep their results at every -O level.
     Cases(cases::Args),
+    /// The coverage example agrees with gcov on Lua, and AFL sees its map.
+    Coverage(crate::subject::Hosts),
     /// Random programs from csmith keep their results.
     Csmith(csmith::Args),
     /// The tests of tests/files pass.
@@ -36,6 +39,7 @@ impl Sweep {
         match self {
             Sweep::AffineSets(args) => affine_sets::run(args),
             Sweep::Cases(args) => cases::run(args),
+            Sweep::Coverage(hosts) => coverage::run(&hosts),
             Sweep::Csmith(args) => csmith::run(args),
             Sweep::Files(args) => files::run(args),
             Sweep::Identity(args) => identity::run(args),
