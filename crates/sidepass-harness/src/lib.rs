@@ -16,6 +16,7 @@ mod file_test;
 mod process;
 mod program;
 mod projects;
+pub mod pypto;
 mod remarks;
 
 use std::fs;
