@@ -17,4 +17,7 @@ pub fn server() -> Server {
         .pass(loop_summary::LoopSummary)
         .pass(inline_summary::InlineSummary::default())
         .pass(locals_summary::LocalsSummary)
+        .pass(sidepass_tile::passes::TileLatency)
+        .pass(sidepass_tile::passes::TileDce)
+        .pass(sidepass_tile::passes::TileCse)
 }

@@ -6,10 +6,15 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Error, Result, anyhow, bail};
-use sidepass_ir::{Module, text};
+use sidepass_ir::{Module, Violation, text};
+use sidepass_tile::Program;
+
+use crate::output;
 
 /// What starts a file of MLIR bytecode.
 const BYTECODE: &[u8] = b"ML\xefR";
+const PYPTO_SSA: &[u8] = b"-------------";
+const GZIP: &[u8] = b"\x1f\x8b";
 /// The line between the parts of a file of tests.
 pub const SPLIT_MARKER: &str = "// -----";
 /// Offsets in the IR are 32 bits wide.
@@ -20,6 +25,10 @@ const MAX_BYTES: u64 = 1 << 31;
 pub enum Format {
     /// MLIR text
     Mlir,
+    /// PyPTO's JSON dump of a graph
+    PyptoJson,
+    /// PyPTO's SSA text, which is only written
+    PyptoSsa,
 }
 
 /// A program, and the format that it was read in.
@@ -43,11 +52,16 @@ pub struct Part<'a> {
 }
 
 impl Source {
-    /// Reads a file; `-` is stdin.
+    /// Reads a file, and unpacks it if it is gzip; `-` is stdin.
     pub fn read(path: &Path) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
         let bytes = read_bytes(path, is_stdin).with_context(|| format!("cannot read {name}"))?;
+        if bytes.trim_ascii_start().starts_with(PYPTO_SSA) {
+            bail!(
+                "{name} is PyPTO's SSA text, which sidepass does not read; give it the JSON dump"
+            );
+        }
         if bytes.starts_with(BYTECODE) {
             let file = shlex::try_quote(&name).ok().filter(|_| !is_stdin).unwrap_or("FILE".into());
             bail!(
@@ -75,11 +89,18 @@ impl Source {
 }
 
 fn read_bytes(path: &Path, is_stdin: bool) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("it is larger than 2 GiB");
-    let (input, size): (Box<dyn Read>, u64) = match is_stdin {
-        true => (Box::new(io::stdin()), 0),
-        false => (Box::new(std::fs::File::open(path)?), path.metadata()?.len()),
+    let bytes = match is_stdin {
+        true => read_limited(io::stdin(), 0)?,
+        false => read_limited(std::fs::File::open(path)?, path.metadata()?.len())?,
     };
+    match bytes.starts_with(GZIP) {
+        true => read_limited(flate2::read::MultiGzDecoder::new(&bytes[..]), 0),
+        false => Ok(bytes),
+    }
+}
+
+fn read_limited(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other("it is larger than 2 GiB");
     if size > MAX_BYTES {
         return Err(too_large());
     }
@@ -108,12 +129,59 @@ impl<'a> Part<'a> {
 
     /// Reads the program in whichever format it has, and verifies it.
     pub fn load(self) -> Result<Document> {
-        let module = self.parse_mlir()?;
-        sidepass_mlir::verify(&module).map_err(|violation| {
-            let pos = module.pos(violation.op);
-            self.error(pos.line, pos.column, violation)
+        let document = self.load_well_formed()?;
+        let module = &document.module;
+        if Program::of(module).is_some() {
+            sidepass_tile::verify_graphs(module).map_err(|fault| self.blame(&document, fault))?;
+        }
+        Ok(document)
+    }
+
+    /// Like [`Part::load`], but takes a PyPTO graph that is not sound: a diff shows what broke it.
+    pub fn load_well_formed(self) -> Result<Document> {
+        if self.is_json() {
+            return Ok(Document { module: self.parse_pypto()?, format: Format::PyptoJson });
+        }
+        let document = Document { module: self.parse_mlir()?, format: Format::Mlir };
+        let module = &document.module;
+        sidepass_mlir::verify(module).map_err(|fault| self.blame(&document, fault))?;
+        if Program::of(module).is_some() {
+            sidepass_tile::verify_form(module).map_err(|fault| self.blame(&document, fault))?;
+        }
+        Ok(document)
+    }
+
+    /// No MLIR file starts as a JSON object or array does, except with `{-#`.
+    pub fn is_json(self) -> bool {
+        let text = self.text.trim_start();
+        text.starts_with(['{', '[']) && !text.starts_with("{-#")
+            || text.trim_end() == "null"
+            || text.is_empty() && self.name.trim_end_matches(".gz").ends_with(".json")
+    }
+
+    fn parse_pypto(self) -> Result<Module> {
+        let dump = sidepass_tile::read_json(self.text).map_err(|error| match error.position {
+            Some((line, column)) => {
+                self.error(self.first_line - 1 + line as u32, column as u32, error.message)
+            }
+            None => anyhow!("{}: {error}", self.name),
         })?;
-        Ok(Document { module, format: Format::Mlir })
+        for warning in dump.warnings {
+            output::warning(format_args!("{}: {warning}", self.name));
+        }
+        Ok(dump.module)
+    }
+
+    fn blame(self, Document { module, format }: &Document, fault: Violation) -> Error {
+        if *format == Format::PyptoJson {
+            return anyhow!(
+                "{}: {}: {fault}",
+                self.name,
+                sidepass_tile::json_place(module, fault.op)
+            );
+        }
+        let pos = module.pos(fault.op);
+        self.error(pos.line, pos.column, fault)
     }
 
     /// Reads MLIR text without verifying it.

@@ -13,12 +13,12 @@ use crate::dialect::detail::Layout;
 use crate::dialect::{self, Function, Operation, Program};
 
 /// The JSON of a program. See [`lost_in_json`] for what it cannot hold.
-pub fn write_json(module: &Module) -> Result<Vec<u8>, Violation> {
+pub fn write_json(module: &Module) -> Result<String, Violation> {
     let program = Program::require(module)?;
     let mut writer = Writer { module, out: Vec::new(), written: FxHashMap::default() };
     writer.entity(Entity::Program, program.op(), 0, false)?;
     writer.out.push(b'\n');
-    Ok(writer.out)
+    Ok(String::from_utf8(writer.out).expect("JSON is UTF-8"))
 }
 
 /// What [`write_json`] would drop, as one sentence for each kind of thing.

@@ -17,7 +17,7 @@ fn read(dump: &Value) -> Module {
 }
 
 fn json_text(module: &Module) -> String {
-    String::from_utf8(sidepass_tile::write_json(module).unwrap()).unwrap()
+    sidepass_tile::write_json(module).unwrap()
 }
 
 fn json(module: &Module) -> Value {

@@ -89,6 +89,13 @@ impl Args {
         let options = PrintOptions::default().generic(self.generic).locations(locations);
         Ok(match self.to.unwrap_or(document.format) {
             Format::Mlir => text::print(&document.module, &options),
+            Format::PyptoJson => {
+                sidepass_tile::lost_in_json(&document.module).into_iter().for_each(output::warning);
+                sidepass_tile::write_json(&document.module).context(name.to_owned())?
+            }
+            Format::PyptoSsa => {
+                sidepass_tile::write_ssa(&document.module).context(name.to_owned())?
+            }
         })
     }
 }
@@ -102,6 +109,12 @@ fn run_passes(pipeline: &Pipeline, module: &mut Module, source: &str) -> Result<
         } else {
             *module = run_in(&setup.servers[pass.server], &run, module)
                 .with_context(|| format!("pass '{}' failed", pass.name))?;
+        }
+        if sidepass_tile::Program::of(module).is_some() {
+            sidepass_tile::verify(module).map_err(|fault| {
+                let place = sidepass_tile::json_place(module, fault.op);
+                anyhow!("pass '{}' made an invalid edit: {place}: {fault}", pass.name)
+            })?;
         }
     }
     Ok(())
