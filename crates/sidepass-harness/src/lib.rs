@@ -13,6 +13,7 @@ mod compiler;
 pub mod csmith;
 pub mod fidelity;
 mod file_test;
+mod garble;
 mod process;
 mod program;
 mod projects;
@@ -21,6 +22,8 @@ mod remarks;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -28,6 +31,7 @@ pub use afl::afl_map;
 pub use batch::check_all;
 pub use compiler::{Compiler, Family, Language};
 pub use file_test::FileTest;
+pub use garble::Conversation;
 pub use process::{Outcome, Run, Usage};
 pub use program::Behaviour;
 pub use projects::{Project, Unit, sample_text};
@@ -46,6 +50,25 @@ pub fn shared() -> PathBuf {
 /// A file of this crate's `c` folder.
 pub fn c_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("c").join(name)
+}
+
+/// A program of the crate `sidepass-test-passes`, which is built first.
+pub fn test_binary(name: &str) -> Result<PathBuf> {
+    static FOLDER: OnceLock<Result<PathBuf>> = OnceLock::new();
+    let build = || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--package=sidepass-test-passes", "--message-format=json"]);
+        let messages = cargo.current_dir(root()).text()?;
+        let program = messages.lines().rev().find_map(|line| {
+            let message: serde_json::Value = line.parse().ok()?;
+            Some(Path::new(message["executable"].as_str()?).parent()?.to_owned())
+        });
+        program.context("cargo built no program")
+    };
+    match FOLDER.get_or_init(build) {
+        Ok(folder) => Ok(folder.join(name)),
+        Err(error) => anyhow::bail!("{error:#}"),
+    }
 }
 
 /// A folder under `target/` for files that outlive one run.

@@ -36,6 +36,8 @@ wire_struct! {
         pub bisect: Option<PathBuf>,
         /// A digest of the servers and of the files that options name, for ccache to see.
         pub digest: String,
+        /// Passes, by index, that must not see one of the sources of a call that compiles several.
+        pub skipped_sources: Vec<(usize, String)>,
     }
 }
 

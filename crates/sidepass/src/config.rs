@@ -47,9 +47,9 @@ struct Pass {
     files: Vec<Glob>,
     #[serde(default)]
     skip_files: Vec<Glob>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "name_globs")]
     functions: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "name_globs")]
     skip_functions: Vec<String>,
 }
 
@@ -150,6 +150,12 @@ fn known_version<'de, D: Deserializer<'de>>(input: D) -> Result<(), D::Error> {
         FORMAT_VERSION => Ok(()),
         _ => Err(Error::custom(format!("this sidepass reads version {FORMAT_VERSION} only"))),
     }
+}
+
+fn name_globs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let globs = Vec::<String>::deserialize(input)?;
+    let checked = globs.iter().try_for_each(|text| glob::Pattern::new(text).map(drop));
+    checked.map(|()| globs).map_err(Error::custom)
 }
 
 fn timeout<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u64>, D::Error> {

@@ -59,6 +59,10 @@ impl Session<'_> {
     fn handle(&mut self, request: &Request, link: &mut dyn Link) -> Result<Reply, Failure> {
         let index = pass_of(request).filter(|&index| index < self.setup.passes.len());
         let index = index.ok_or("the compiler sent a request for no known pass")?;
+        let mut skipped = self.setup.skipped_sources.iter();
+        if skipped.any(|(pass, source)| *pass == index && *source == self.unit.source) {
+            return self.skip(request);
+        }
         let outcome = match request {
             Request::Function { snapshot, .. } => self.function(index, snapshot, link),
             Request::Event { event, .. } => {
@@ -72,6 +76,13 @@ impl Session<'_> {
             self.dumps[index].write(folder, &dump_stem(&self.unit, &self.setup, index))?;
         }
         outcome
+    }
+
+    fn skip(&mut self, request: &Request) -> Result<Reply, Failure> {
+        let Request::Function { snapshot, .. } = request else { return Ok(Reply::Done) };
+        // The snapshot brings strings that later ones refer to.
+        self.tables.decode(&mut self.module, snapshot)?;
+        Ok(Reply::Skipped { reason: "left out by the configuration".into() })
     }
 
     fn subject(&self, request: &Request) -> String {

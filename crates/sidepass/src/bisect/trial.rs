@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
+use sidepass_sdk::internal::edit_file_stem;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tempfile::TempDir;
 
@@ -21,10 +22,6 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long a command gets to clean up after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
-
-fn edit_file_stem(key: &str) -> String {
-    key.to_owned()
-}
 
 /// A line of the folder's lists: pass, source file and function, with tabs between them.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,9 +5,11 @@ mod cc;
 mod completions;
 mod doctor;
 mod flags;
+mod new;
 mod opt;
 mod passes;
 mod remote;
+mod replay;
 mod report;
 mod serve;
 mod shim;
@@ -30,13 +32,17 @@ pub enum Command {
     Report(report::Args),
     /// Find the edit that makes a build-and-test command fail
     Bisect(bisect::Args),
+    /// Run a pass again on a recorded compile, with no compiler
+    Replay(replay::Args),
+    /// Write a crate with a working pass and a test
+    New(new::Args),
     /// Build shims ahead of time
     Shim(shim::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     #[command(hide = true)]
     Remote(remote::Args),
-    #[command(hide = true)]
+    #[command(hide = true, alias = "describe")]
     Serve(serve::Args),
 }
 
@@ -50,6 +56,8 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::Report(args) => report::run(args),
             Self::Bisect(args) => bisect::run(args),
+            Self::Replay(args) => replay::run(args),
+            Self::New(args) => new::run(args),
             Self::Shim(args) => shim::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Remote(args) => remote::run(args),

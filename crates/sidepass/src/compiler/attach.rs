@@ -56,7 +56,13 @@ impl AttachOptions {
                 || sources.is_empty()
                 || sources.iter().any(|source| pass.files.admits(source, &pass.base))
         });
-        options.resolve()
+        let mut pipeline = options.resolve()?;
+        for (index, pass) in options.passes.iter().enumerate() {
+            let skipped = sources.iter().filter(|source| !pass.files.admits(source, &pass.base));
+            let skipped = skipped.map(|source| (index, source.display().to_string()));
+            pipeline.setup.skipped_sources.extend(skipped);
+        }
+        Ok(pipeline)
     }
 }
 

@@ -19,7 +19,7 @@ impl Catalog {
     pub fn load(binaries: &[PathBuf]) -> Result<Self> {
         let mut servers = Vec::new();
         for binary in binaries {
-            let path = locate(binary)?;
+            let path = locate_server(binary)?;
             let manifest = cache::remember("manifest", &path, |sources| {
                 sources.push(Stamp::of(&path));
                 describe(&path)
@@ -52,7 +52,7 @@ impl Catalog {
 }
 
 /// A bare name is a file here, or else a program on `PATH`.
-fn locate(binary: &Path) -> Result<PathBuf> {
+pub fn locate_server(binary: &Path) -> Result<PathBuf> {
     if binary.is_file() {
         return absolute(binary);
     }

@@ -10,7 +10,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 use sidepass_wire::{OnError, PassInfo, Setup};
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, locate_server};
 pub use files::{FileFilter, Glob};
 pub use request::Request;
 

@@ -53,7 +53,7 @@ fn many_functions(count: usize) -> String {
     format!("void use(unsigned);\n{}", (0..count).map(function).collect::<String>())
 }
 
-fn many_loops(count: usize) -> String {
+pub fn many_loops(count: usize) -> String {
     let body: String = (0..count).map(loops).collect();
     format!("void use(unsigned);\nvoid f{PARAMETERS} {{ unsigned i;\n{body}}}\n")
 }

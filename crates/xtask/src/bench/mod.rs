@@ -4,6 +4,7 @@ mod compile_memory;
 mod compile_scaling;
 mod compile_time;
 mod first_use;
+mod pass_scaling;
 mod startup;
 mod widened_loop;
 pub mod xz;
@@ -26,6 +27,11 @@ pub enum Bench {
     FirstUse(Hosts),
     /// The widened loop, against -O3.
     Loop(Hosts),
+    /// Runs a pass server for `pass-scaling`, and writes down its cost.
+    #[command(hide = true)]
+    Meter(pass_scaling::MeterArgs),
+    /// The cost of each built-in pass on a function ten times larger.
+    PassScaling(pass_scaling::Args),
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
     /// xz compression with `widen-compare`, against -O2.
@@ -45,6 +51,8 @@ impl Bench {
             Bench::CompileTime(args) => compile_time::run(args),
             Bench::FirstUse(hosts) => first_use::run(&hosts),
             Bench::Loop(hosts) => widened_loop::run(&hosts),
+            Bench::Meter(args) => pass_scaling::meter(args),
+            Bench::PassScaling(args) => pass_scaling::run(args),
             Bench::Startup => startup::run(),
             Bench::Xz(hosts) => xz::run(&hosts),
         }

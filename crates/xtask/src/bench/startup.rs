@@ -11,10 +11,14 @@ use crate::binaries;
 const RUNS: usize = 200;
 
 pub fn run() -> Result<()> {
-    let ours = least_time(Command::new(binaries::sidepass()?).arg("--version"))?;
+    let sidepass = binaries::sidepass()?;
     let floor = least_time(&mut Command::new("true"))?;
-    let ratio = ours.div_duration_f64(floor);
-    println!("sidepass --version: {ours:.2?}, {ratio:.1} times the {floor:.2?} of `true`");
+    // `flags` does all that `cc` does before it becomes the compiler.
+    for arguments in ["--version", "flags -p identity gcc"] {
+        let ours = least_time(Command::new(&sidepass).args(arguments.split(' ')))?;
+        let ratio = ours.div_duration_f64(floor);
+        println!("sidepass {arguments}: {ours:.2?}, {ratio:.1} times the {floor:.2?} of `true`");
+    }
     Ok(())
 }
 

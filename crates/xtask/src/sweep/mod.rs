@@ -1,14 +1,17 @@
 //! Long checks of correctness, one file each.
 
 mod affine_sets;
+mod bisect;
 mod cases;
 mod coverage;
 mod csmith;
 mod files;
 mod identity;
 mod loops;
+mod packaging;
 mod projects;
 mod torture;
+mod wire;
 
 use anyhow::Result;
 
@@ -16,6 +19,8 @@ use anyhow::Result;
 pub enum Sweep {
     /// The integer set solver against isl.
     AffineSets(affine_sets::Args),
+    /// `sidepass bisect` finds a planted wrong edit in Lua.
+    Bisect(bisect::Args),
     /// The programs of ../shared/cases keep their results at every -O level.
     Cases(cases::Args),
     /// The coverage example agrees with gcov on Lua, and AFL sees its map.
@@ -28,24 +33,31 @@ pub enum Sweep {
     Identity(identity::Args),
     /// Generated compare loops keep their results.
     Loops(loops::Args),
+    /// sidepass works when installed from a path, a git URL or packaged crates.
+    Packaging(packaging::Args),
     /// zlib, bzip2, xz, Lua and SQLite keep their results.
     Projects(projects::Args),
     /// GCC's c-torture execute suite passes wherever the plain compiler passes it.
     Torture(torture::Args),
+    /// Corrupted messages crash neither the compiler nor the server.
+    Wire(wire::Args),
 }
 
 impl Sweep {
     pub fn run(self) -> Result<()> {
         match self {
             Sweep::AffineSets(args) => affine_sets::run(args),
+            Sweep::Bisect(args) => bisect::run(args),
             Sweep::Cases(args) => cases::run(args),
             Sweep::Coverage(hosts) => coverage::run(&hosts),
             Sweep::Csmith(args) => csmith::run(args),
             Sweep::Files(args) => files::run(args),
             Sweep::Identity(args) => identity::run(args),
             Sweep::Loops(args) => loops::run(args),
+            Sweep::Packaging(args) => packaging::run(args),
             Sweep::Projects(args) => projects::run(args),
             Sweep::Torture(args) => torture::run(args),
+            Sweep::Wire(args) => wire::run(args),
         }
     }
 }
