@@ -98,18 +98,24 @@ fn sum(lhs: &AffineExpr, rhs: &AffineExpr) -> Folded {
     }
 }
 
-/// `x + (x floordiv q) * -q` is `x mod q`.
+/// `x + (x floordiv q) * -q` is `x mod q`, also where `x` is the last term of a sum.
 fn spelled_out_remainder(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     let (scaled, factor) = sides(rhs, BinaryOp::Mul)?;
-    let (quotient, multiplier) = match sides(scaled, BinaryOp::Mul) {
-        Some((quotient, symbolic)) if factor.as_constant() == Some(-1) => {
-            (quotient, symbolic.clone())
-        }
-        _ => (scaled, -factor.clone()),
+    if let Some((quotient, multiplier)) = sides(scaled, BinaryOp::Mul) {
+        let is_remainder = factor.as_constant() == Some(-1)
+            && sides(quotient, BinaryOp::FloorDiv) == Some((lhs, multiplier));
+        return is_remainder.then(|| lhs.clone() % multiplier.clone());
+    }
+    let (dividend, divisor) = sides(scaled, BinaryOp::FloorDiv)?;
+    if dividend == lhs && divisor.as_constant() > Some(0) && *divisor == -factor.clone() {
+        return Some(lhs.clone() % divisor.clone());
+    }
+    let (rest, last) = sides(lhs, BinaryOp::Add)?;
+    let tail = match belongs_on_the_right(last, rhs) {
+        true => rhs.clone() + last.clone(),
+        false => sum(last, rhs).ok()?,
     };
-    let (dividend, divisor) = sides(quotient, BinaryOp::FloorDiv)?;
-    let is_defined = divisor.as_constant().is_none_or(|divisor| divisor > 0);
-    (is_defined && dividend == lhs && *divisor == multiplier).then(|| lhs.clone() % multiplier)
+    Some(rest.clone() + tail)
 }
 
 fn product(lhs: &AffineExpr, rhs: &AffineExpr) -> Folded {

@@ -7,6 +7,8 @@ mod fold;
 mod map;
 mod set;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 pub use dialect::{
     AffineIf, AffineLoop, AffineMapOp, Condition, LoopRange, MapOpKind, ValueMap, is_top_level,

@@ -74,6 +74,7 @@ pub struct Custom {
     parse: ParseFn,
     print: fn(&mut Printer<'_>, Op),
     can_print: fn(&Module, Op) -> bool,
+    is_default: fn(&Module, &str, Attr) -> bool,
     properties: &'static [&'static str],
     default_dialect: Option<&'static str>,
 }
@@ -81,7 +82,14 @@ pub struct Custom {
 impl Custom {
     /// The syntax of an op that has no properties.
     pub const fn new(parse: ParseFn, print: fn(&mut Printer<'_>, Op)) -> Self {
-        Self { parse, print, can_print: |_, _| true, properties: &[], default_dialect: None }
+        Self {
+            parse,
+            print,
+            can_print: |_, _| true,
+            is_default: |_, _, _| false,
+            properties: &[],
+            default_dialect: None,
+        }
     }
 
     /// Sets [`Syntax::can_print`].
@@ -92,6 +100,11 @@ impl Custom {
     /// Sets [`Syntax::properties`].
     pub const fn with_properties(self, properties: &'static [&'static str]) -> Self {
         Self { properties, ..self }
+    }
+
+    /// Sets [`Syntax::is_default`].
+    pub const fn with_defaults(self, is_default: fn(&Module, &str, Attr) -> bool) -> Self {
+        Self { is_default, ..self }
     }
 
     /// Sets [`Syntax::default_dialect`].
@@ -115,6 +128,10 @@ impl Syntax for Custom {
 
     fn properties(&self) -> &[&str] {
         self.properties
+    }
+
+    fn is_default(&self, module: &Module, key: &str, value: Attr) -> bool {
+        (self.is_default)(module, key, value)
     }
 
     fn default_dialect(&self) -> Option<&'static str> {

@@ -17,7 +17,7 @@ pub static PREFETCH: Custom = syntax(parse_prefetch).with_properties(PREFETCH_PR
 const fn syntax(parse: fn(&mut Parser<'_>, &mut OpParts) -> Parsed<()>) -> Custom {
     Custom::new(parse, print)
         .with_properties(PROPERTIES)
-        .only_if(|module, op| survives_inlining(&view(module, op).map(module)))
+        .only_if(|module, op| survives_inlining(module, &view(module, op).map(module)))
 }
 
 fn view(module: &Module, op: Op) -> AffineMapOp {

@@ -3,17 +3,22 @@
 use super::{parse_applied, print_applied};
 use crate::affine::dialect::{AffineMapOp, DYNAMIC, ValueMap, ints};
 use crate::text::syntax::{Custom, OpParts, Parsed, Parser, Printer};
-use crate::{Attr, Op, Type, Value};
+use crate::{Attr, Module, Op, Type, Value};
 
 const BASIS: &str = "static_basis";
 const LINEARIZE_PROPERTIES: &[&str] = &[BASIS, "disjoint", "operandSegmentSizes"];
 
 pub static COMPUTATION: Custom =
     Custom::new(parse_computation, print_computation).with_properties(&["map"]);
-pub static LINEARIZE: Custom =
-    Custom::new(parse_linearize, print_linearize).with_properties(LINEARIZE_PROPERTIES);
+pub static LINEARIZE: Custom = Custom::new(parse_linearize, print_linearize)
+    .with_properties(LINEARIZE_PROPERTIES)
+    .with_defaults(|module, key, value| key == "disjoint" && is_false(module, value));
 pub static DELINEARIZE: Custom =
     Custom::new(parse_delinearize, print_delinearize).with_properties(&[BASIS]);
+
+fn is_false(module: &Module, flag: Attr) -> bool {
+    module.as_int(flag) == Some(0)
+}
 
 fn parse_computation(p: &mut Parser<'_>, op: &mut OpParts) -> Parsed<()> {
     parse_applied(p, op, "map")?;
@@ -44,7 +49,8 @@ fn print_linearize(p: &mut Printer<'_>, op: Op) {
     let module = p.module();
     let count = ints(module, op, "operandSegmentSizes").map_or(0, |sizes| sizes[0] as usize);
     let (digits, extents) = module.operands(op).split_at(count);
-    p.put(if module.attr(op, "disjoint").is_some() { " disjoint [" } else { " [" });
+    let is_disjoint = module.attr(op, "disjoint").is_some_and(|flag| !is_false(module, flag));
+    p.put(if is_disjoint { " disjoint [" } else { " [" });
     print_basis_and_types(p.list(digits).put("] by "), op, extents, LINEARIZE_PROPERTIES);
 }
 

@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
+
 use crate::affine::dialect::ValueMap;
 use crate::affine::dialect::loops::concatenate;
 use crate::affine::{AffineExpr, AffineMap, Var};
 use crate::text::syntax::{OpParts, Operand, Parsed, Parser, Printer};
-use crate::{AttrKind, Type};
+use crate::{AttrKind, Module, Type};
 
 /// Numbers the values of a map in the order in which they appear.
 #[derive(Default)]
@@ -51,8 +53,23 @@ fn position(seen: &mut Vec<Operand>, operand: Operand) -> usize {
 
 /// Whether reading the inline form gives the same map again. It does not if an operand is
 /// repeated, unused or out of order.
-pub fn survives_inlining(map: &ValueMap) -> bool {
-    concatenate(&[map]) == *map
+pub fn survives_inlining(module: &Module, map: &ValueMap) -> bool {
+    concatenate(&[map]) == *map && !repeats_a_group(module, map)
+}
+
+/// MLIR 22 cannot read `%r#0 + %r#1`: it takes a name that it has seen to end at the `#`.
+fn repeats_a_group(module: &Module, ValueMap { map, operands }: &ValueMap) -> bool {
+    let group = |var| {
+        let value = match var {
+            Var::Dim(position) => operands[position],
+            Var::Symbol(position) => operands[map.dims() + position],
+        };
+        let (op, name) = (module.defining_op(value)?, module.value_name(value));
+        let mut siblings = module.results(op).filter(|&other| other != value);
+        siblings.any(|other| module.value_name(other) == name).then_some((op, name))
+    };
+    let mut seen = FxHashSet::default();
+    map.results().iter().flat_map(AffineExpr::vars).filter_map(group).any(|each| !seen.insert(each))
 }
 
 pub fn print_results(p: &mut Printer<'_>, ValueMap { map, operands }: &ValueMap) {

@@ -33,7 +33,7 @@ fn fits(module: &Module, op: Op) -> bool {
         _ => false,
     };
     PARALLEL_GROUPS.into_iter().all(is_tensor)
-        && view(module, op).bounds(module).iter().all(survives_inlining)
+        && view(module, op).bounds(module).iter().all(|bound| survives_inlining(module, bound))
 }
 
 fn parse(p: &mut Parser<'_>, op: &mut OpParts) -> Parsed<()> {
