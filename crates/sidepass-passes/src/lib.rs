@@ -1,5 +1,6 @@
 //! The built-in passes, written against the public SDK as any user's would be.
 
+mod affine;
 mod identity;
 mod inline_summary;
 mod licm;
@@ -20,4 +21,7 @@ pub fn server() -> Server {
         .pass(sidepass_tile::passes::TileLatency)
         .pass(sidepass_tile::passes::TileDce)
         .pass(sidepass_tile::passes::TileCse)
+        .pass(affine::AffineSimplify)
+        .pass(affine::AffineSplit)
+        .pass(affine::LowerAffine)
 }

@@ -79,6 +79,11 @@ impl Formula {
         })
     }
 
+    /// The text for MLIR, over `x0`, `x1` and so on.
+    pub fn to_mlir(&self) -> String {
+        self.to_text(|op, dividend, divisor| format!("(({dividend}) {op} {divisor})"))
+    }
+
     fn to_text(&self, divide: fn(BinaryOp, String, i64) -> String) -> String {
         self.terms.iter().fold(self.constant.to_string(), |sum, (factor, term)| {
             let term = match term {

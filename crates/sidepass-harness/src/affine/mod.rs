@@ -2,3 +2,5 @@
 
 mod formula;
 pub mod isl;
+mod nest;
+pub mod passes;

@@ -1,5 +1,6 @@
 //! Benchmarks, one file each.
 
+mod affine_split;
 mod compile_memory;
 mod compile_scaling;
 mod compile_time;
@@ -34,6 +35,8 @@ pub enum Bench {
     PassScaling(pass_scaling::Args),
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
+    /// A guarded stencil and a padded convolution, before and after `affine-split`.
+    AffineSplit,
     /// xz compression with `widen-compare`, against -O2.
     Xz(Hosts),
 }
@@ -54,6 +57,7 @@ impl Bench {
             Bench::Meter(args) => pass_scaling::meter(args),
             Bench::PassScaling(args) => pass_scaling::run(args),
             Bench::Startup => startup::run(),
+            Bench::AffineSplit => affine_split::run(),
             Bench::Xz(hosts) => xz::run(&hosts),
         }
     }

@@ -1,5 +1,6 @@
 //! Long checks of correctness, one file each.
 
+mod affine_nests;
 mod affine_sets;
 mod bisect;
 mod cases;
@@ -21,6 +22,8 @@ pub enum Sweep {
     AffineSets(affine_sets::Args),
     /// `sidepass bisect` finds a planted wrong edit in Lua.
     Bisect(bisect::Args),
+    /// The affine passes against mlir-opt-22 and mlir-runner-22.
+    AffineNests(affine_nests::Args),
     /// The programs of ../shared/cases keep their results at every -O level.
     Cases(cases::Args),
     /// The coverage example agrees with gcov on Lua, and AFL sees its map.
@@ -48,6 +51,7 @@ impl Sweep {
         match self {
             Sweep::AffineSets(args) => affine_sets::run(args),
             Sweep::Bisect(args) => bisect::run(args),
+            Sweep::AffineNests(args) => affine_nests::run(args),
             Sweep::Cases(args) => cases::run(args),
             Sweep::Coverage(hosts) => coverage::run(&hosts),
             Sweep::Csmith(args) => csmith::run(args),

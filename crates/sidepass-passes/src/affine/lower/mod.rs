@@ -1,0 +1,146 @@
+//! `lower-affine`: rewrites the affine dialect as scf, arith, memref and vector ops.
+
+mod control;
+mod emit;
+mod reduction;
+
+use sidepass_sdk::ir::affine::{
+    AffineExpr, AffineIf, AffineLoop, AffineMapOp, BinaryOp, ExprKind, MapOpKind,
+};
+use sidepass_sdk::prelude::*;
+
+use super::notes::Notes;
+use super::rewrite::{ancestors, name, replace};
+use emit::Emitter;
+
+/// Stands for an operand in a `static_basis`.
+const DYNAMIC: i64 = i64::MIN;
+
+pub struct LowerAffine;
+
+impl Pass for LowerAffine {
+    const INFO: Info = Info::new("lower-affine")
+        .summary("Lowers the affine dialect to scf, arith, memref and vector")
+        .stage(Stage::File);
+
+    fn run_module(&mut self, module: &mut Module, cx: &mut Context) -> Result<()> {
+        let is_outermost = |&op: &Op| {
+            is_affine(module, op) && !ancestors(module, op).any(|outer| is_affine(module, outer))
+        };
+        let nests: Vec<_> = module.walk(module.root()).filter(is_outermost).collect();
+        let mut notes = Notes::default();
+        for nest in nests {
+            let ops: Vec<_> = module.walk(nest).filter(|&op| is_affine(module, op)).collect();
+            // An op that stays needs affine loops around it for its dims, so all of them stay.
+            if let Some((op, reason)) = ops.iter().find_map(|&op| Some((op, obstacle(module, op)?)))
+            {
+                notes.missed(module, op, reason);
+                continue;
+            }
+            if !module.regions(nest).is_empty() {
+                notes.applied(module, nest, "lowered to scf");
+            }
+            ops.into_iter().for_each(|op| lower(module, op));
+        }
+        notes.deliver(module, cx);
+        Ok(())
+    }
+}
+
+fn is_affine(module: &Module, op: Op) -> bool {
+    name(module, op).starts_with("affine.")
+}
+
+fn obstacle(module: &mut Module, op: Op) -> Option<&'static str> {
+    let exprs: Vec<_> = if module.op_info(op).is_none() {
+        return Some("this affine op is not known");
+    } else if let Some(guard) = AffineIf::from_op(module, op) {
+        guard.condition(module).set.constraints().iter().map(|each| each.expr.clone()).collect()
+    } else if let Some(each) = AffineLoop::from_op(module, op) {
+        if reduction::all_of(module, each).is_none() {
+            return Some("arith has no op for a reduction of this kind and type");
+        }
+        let bounds = each.ranges(module).into_iter().flat_map(|range| [range.lower, range.upper]);
+        bounds.flat_map(|bound| bound.map.results().to_vec()).collect()
+    } else {
+        AffineMapOp::from_op(module, op)?.map(module).map.results().to_vec()
+    };
+    exprs.iter().any(has_bad_divisor).then_some("a divisor is zero or negative")
+}
+
+fn has_bad_divisor(expr: &AffineExpr) -> bool {
+    let ExprKind::Binary(op, lhs, rhs) = expr.kind() else { return false };
+    let divides = !matches!(op, BinaryOp::Add | BinaryOp::Mul);
+    divides && matches!(rhs.as_constant(), Some(..=0))
+        || has_bad_divisor(lhs)
+        || has_bad_divisor(rhs)
+}
+
+fn lower(module: &mut Module, op: Op) {
+    let mut at = Emitter::before(module, op);
+    let results = if let Some(guard) = AffineIf::from_op(at.module, op) {
+        control::guard(&mut at, guard)
+    } else if let Some(each) = AffineLoop::from_op(at.module, op) {
+        control::any_loop(&mut at, each)
+    } else if let Some(each) = AffineMapOp::from_op(at.module, op) {
+        map_op(&mut at, each)
+    } else {
+        match name(at.module, op) {
+            "affine.linearize_index" => vec![linearize(&mut at, op)],
+            "affine.delinearize_index" => delinearize(&mut at, op),
+            // A yield went with the op around it.
+            _ => return,
+        }
+    };
+    replace(module, op, &results);
+}
+
+fn map_op(at: &mut Emitter, op: AffineMapOp) -> Vec<Value> {
+    let map = op.map(at.module);
+    let access = match op.kind() {
+        MapOpKind::Apply => return at.map(&map),
+        MapOpKind::Min => return vec![at.extremum("arith.minsi", &map)],
+        MapOpKind::Max => return vec![at.extremum("arith.maxsi", &map)],
+        MapOpKind::Load => "memref.load",
+        MapOpKind::Store => "memref.store",
+        MapOpKind::VectorLoad => "vector.load",
+        MapOpKind::VectorStore => "vector.store",
+        _ => "memref.prefetch",
+    };
+    let operands = [op.leading_operands(at.module).to_vec(), at.map(&map)].concat();
+    let new = at.substitute(access, &operands, &[]);
+    let properties = at.module.dict_with(at.module.properties(op.op()), "map", None);
+    at.module.set_properties(new, properties);
+    at.module.results(new).collect()
+}
+
+/// The operands that are not extents, and the extents of the basis.
+fn digits_and_basis(at: &mut Emitter, op: Op) -> (Vec<Value>, Vec<Value>) {
+    let extents = at.module.attr(op, "static_basis").and_then(|attr| at.module.as_ints(attr));
+    let extents = extents.expect("a verified op has its basis");
+    let mut operands = at.module.operands(op).to_vec();
+    let dynamic_count = extents.iter().filter(|&&extent| extent == DYNAMIC).count();
+    let mut dynamic = operands.split_off(operands.len() - dynamic_count).into_iter();
+    let extent = |n| if n == DYNAMIC { dynamic.next() } else { Some(at.index(n)) };
+    (operands, extents.into_iter().filter_map(extent).collect())
+}
+
+fn linearize(at: &mut Emitter, op: Op) -> Value {
+    let (digits, basis) = digits_and_basis(at, op);
+    let Some((&first, rest)) = digits.split_first() else { return at.index(0) };
+    rest.iter().zip(&basis[basis.len() - rest.len()..]).fold(first, |total, (&digit, &extent)| {
+        let shifted = at.affine(BinaryOp::Mul, total, extent);
+        at.affine(BinaryOp::Add, shifted, digit)
+    })
+}
+
+fn delinearize(at: &mut Emitter, op: Op) -> Vec<Value> {
+    let (mut digits, basis) = digits_and_basis(at, op);
+    let inner_count = at.module.results(op).len().saturating_sub(1);
+    for &extent in basis.iter().rev().take(inner_count) {
+        let rest = digits[0];
+        digits[0] = at.affine(BinaryOp::Mod, rest, extent);
+        digits.insert(0, at.affine(BinaryOp::FloorDiv, rest, extent));
+    }
+    digits
+}

@@ -1,0 +1,17 @@
+//! The passes on MLIR's affine dialect.
+//!
+//! They reason about expressions whose variables are SSA values (`symbolic`), under what the
+//! enclosing loops and guards guarantee (`facts`). As in MLIR, indices are taken not to overflow.
+
+mod facts;
+mod lower;
+mod notes;
+mod rewrite;
+mod simplify;
+mod split;
+mod sum;
+mod symbolic;
+
+pub use lower::LowerAffine;
+pub use simplify::AffineSimplify;
+pub use split::AffineSplit;

@@ -1,0 +1,66 @@
+//! `affine-simplify`: removes the guards and constraints that decide nothing.
+
+mod compose;
+mod dead;
+mod fold;
+mod merge;
+
+use sidepass_sdk::ir::affine::{AffineIf, AffineLoop, AffineMapOp};
+use sidepass_sdk::prelude::*;
+
+use super::notes::Notes;
+use super::rewrite::is_erased;
+
+pub struct AffineSimplify;
+
+impl Pass for AffineSimplify {
+    const INFO: Info = Info::new("affine-simplify")
+        .summary("Folds, prunes and merges affine.if ops, knowing the loops around them")
+        .stage(Stage::File);
+
+    fn run_module(&mut self, module: &mut Module, cx: &mut Context) -> Result<()> {
+        let mut notes = Notes::default();
+        simplify(module, module.root(), &mut notes);
+        notes.deliver(module, cx);
+        Ok(())
+    }
+}
+
+/// Simplifies an op and all that it contains. The op itself may be erased.
+pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
+    let ops: Vec<_> = module.walk(top).collect();
+    let suspects = dead::guards_and_their_loops(module, &ops);
+    // Outer ops go first, as they give the facts for inner ones.
+    visit(module, ops.iter(), |module, op| {
+        if let Some(guard) = AffineIf::from_op(module, op) {
+            fold::guard(module, guard, notes);
+        } else if let Some(each) = AffineLoop::from_op(module, op) {
+            compose::bounds(module, each, notes);
+            fold::idle_loop(module, each, notes);
+        } else if let Some(each) = AffineMapOp::from_op(module, op) {
+            compose::map(module, each, notes);
+        }
+    });
+    visit(module, ops.iter().rev(), |module, op| fold::fixed_results(module, op, notes));
+    dead::erase_unobserved(module, &ops, &suspects, notes);
+    visit(module, ops.iter().rev(), |module, op| {
+        if let Some(guard) = AffineIf::from_op(module, op) {
+            merge::drop_empty_else(module, guard, notes);
+            if merge::absorb_inner_guard(module, guard, notes).is_some() {
+                fold::guard(module, guard, notes);
+            }
+        }
+    });
+}
+
+fn visit<'a>(
+    module: &mut Module,
+    ops: impl Iterator<Item = &'a Op>,
+    mut action: impl FnMut(&mut Module, Op),
+) {
+    for &op in ops {
+        if !is_erased(module, op) {
+            action(module, op);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Chooses the next step for a loop. Nothing here edits.
+
+use sidepass_sdk::ir::Traits;
+use sidepass_sdk::ir::affine::{AffineExpr, AffineIf, AffineLoop, Constraint};
+use sidepass_sdk::prelude::*;
+
+use super::cut::{turning_point, worst_case};
+use super::innermost_loop;
+use super::step::{Action, Step};
+use crate::affine::facts::{Facts, at_least};
+use crate::affine::rewrite::{ancestors, is_defined_in, poses_as_symbol};
+use crate::affine::sum::collected;
+use crate::affine::symbolic::{Axis, read_guard, values, variable, write_condition};
+
+/// The most ops that are moved out of a loop to compute a step's operands there.
+const MAX_MOVED: usize = 32;
+
+/// A step that decides a constraint of some guard in the loop, at any depth.
+pub fn next_step(module: &Module, outer: AffineLoop) -> Option<Step> {
+    if obstacle(module, outer).is_some() {
+        return None;
+    }
+    let planner = Planner { module, outer, facts: Facts::at(module, outer.op()) };
+    let guards = module.walk(outer.op()).filter_map(|op| AffineIf::from_op(module, op));
+    let mut candidates = guards.filter(|&guard| {
+        let inner = innermost_loop(module, guard.op()).unwrap_or(outer);
+        check_removable(module, guard, inner).is_ok() && shares_scope(module, guard, outer)
+    });
+    candidates.find_map(|guard| {
+        let constraints = read_guard(module, guard);
+        let (action, moved) =
+            planner.hoist(&constraints).or_else(|| planner.cut(guard, &constraints))?;
+        Some(Step { guard, action, moved })
+    })
+}
+
+/// Why a loop must not be copied.
+pub fn obstacle(module: &Module, of: AffineLoop) -> Option<&'static str> {
+    if module.walk(of.op()).any(|op| module.attr(op, "sym_name").is_some()) {
+        Some("the loop defines a symbol, so it cannot be copied")
+    } else if of.is_parallel() && module.walk(of.op()).any(|op| module.op_info(op).is_none()) {
+        Some("the parallel loop holds an unknown op, which may be a barrier")
+    } else if poses_as_symbol(module, of.op()) {
+        Some("a result of the loop serves as a symbol")
+    } else {
+        None
+    }
+}
+
+/// Whether steps could take all of a guard out of the loop directly around it. Copies that take
+/// only a part of it would cost size and leave the branch.
+pub fn check_removable(
+    module: &Module,
+    guard: AffineIf,
+    inner: AffineLoop,
+) -> Result<(), &'static str> {
+    if !shares_scope(module, guard, inner) {
+        return Err("an unknown op stands between the guard and its loop");
+    }
+    for Constraint { expr, .. } in read_guard(module, guard) {
+        if !expr.is_affine() {
+            return Err("the condition is not affine");
+        }
+        let Some(index) = values(&expr).find(|value| inner.indices(module).contains(value)) else {
+            ops_to_move(module, [&expr], inner).ok_or("the condition varies with no index")?;
+            continue;
+        };
+        let point =
+            turning_point(&expr, index).ok_or("the condition is not monotonic in the index")?;
+        ops_to_move(module, [&point], inner)
+            .ok_or("the condition varies with more than one index")?;
+        if !inner.reductions(module).is_empty() {
+            return Err("the parallel loop has reductions");
+        }
+    }
+    Ok(())
+}
+
+/// Inside an unknown op, values may be valid dims that are not so outside.
+fn shares_scope(module: &Module, guard: AffineIf, outer: AffineLoop) -> bool {
+    let mut between = ancestors(module, guard.op()).take_while(|&op| op != outer.op());
+    between.all(|op| module.op_info(op).is_some() && !module.has_traits(op, Traits::ISOLATED))
+}
+
+/// The ops that must leave a loop, in order, for the expressions to be known before it.
+/// `None` if they vary in it.
+fn ops_to_move<'e>(
+    module: &Module,
+    exprs: impl IntoIterator<Item = &'e AffineExpr>,
+    from: AffineLoop,
+) -> Option<Vec<Op>> {
+    fn add(
+        module: &Module,
+        value: Value,
+        from: Op,
+        moved: &mut Vec<Op>,
+        depth: usize,
+    ) -> Option<()> {
+        if !is_defined_in(module, value, from) {
+            return Some(());
+        }
+        let is_movable = |&op: &Op| module.effects(op).is_empty() && module.regions(op).is_empty();
+        let op = module.defining_op(value).filter(is_movable)?;
+        if !moved.contains(&op) {
+            (moved.len() + depth < MAX_MOVED).then_some(())?;
+            module.operands(op).iter().try_for_each(|&v| add(module, v, from, moved, depth + 1))?;
+            moved.push(op);
+        }
+        Some(())
+    }
+    let mut moved = Vec::new();
+    let mut needed = exprs.into_iter().flat_map(values);
+    needed.try_for_each(|value| add(module, value, from.op(), &mut moved, 0))?;
+    Some(moved)
+}
+
+struct Planner<'m> {
+    module: &'m Module,
+    outer: AffineLoop,
+    /// What holds just outside the loop.
+    facts: Facts<'m>,
+}
+
+impl Planner<'_> {
+    fn hoist(&self, constraints: &[Constraint]) -> Option<(Action, Vec<Op>)> {
+        let is_open = |constraint: &&Constraint| {
+            ops_to_move(self.module, [&constraint.expr], self.outer).is_some()
+                && self.facts.implies(&[], constraint) == Ok(false)
+        };
+        let fixed: Vec<_> = constraints.iter().filter(is_open).cloned().collect();
+        if fixed.is_empty() || self.facts.refutes(&fixed) != Ok(false) {
+            return None;
+        }
+        let moved = ops_to_move(self.module, fixed.iter().map(|each| &each.expr), self.outer)?;
+        Some((Action::Hoist(write_condition(self.module, &fixed)?), moved))
+    }
+
+    fn cut(&self, guard: AffineIf, constraints: &[Constraint]) -> Option<(Action, Vec<Op>)> {
+        let module = self.module;
+        if !self.outer.reductions(module).is_empty() {
+            return None;
+        }
+        let between = ancestors(module, guard.op()).take_while(|&op| op != self.outer.op());
+        let inner_loops = between.filter_map(|op| AffineLoop::from_op(module, op));
+        let inner: Vec<_> = inner_loops.flat_map(|each| Axis::all_of(module, each)).collect();
+        let sides = constraints.iter().flat_map(|Constraint { expr, is_equality }| {
+            if *is_equality {
+                vec![(expr.clone(), 0), (-expr.clone(), 0)]
+            } else {
+                worst_case(expr, &inner).into_iter().collect()
+            }
+        });
+        let axes = Axis::all_of(module, self.outer);
+        let mut pairs = sides.flat_map(|side| (0..axes.len()).map(move |at| (side.clone(), at)));
+        pairs.find_map(|((expr, reach), at)| {
+            // A window as long as the loop leaves no interior worth a copy.
+            let has_interior = axes[at].max_extent().is_none_or(|extent| reach < extent - reach);
+            let point = turning_point(&expr, axes[at].index).filter(|_| has_interior)?;
+            let moved = ops_to_move(module, [&point], self.outer)?;
+            Some((self.cut_at(&axes[at], at, point)?, moved))
+        })
+    }
+
+    fn cut_at(&self, axis: &Axis, position: usize, point: AffineExpr) -> Option<Action> {
+        let (index, body) = (variable(axis.index), self.facts.clone().inside(self.outer));
+        let sides = [at_least(&point, &(index.clone() + 1)), at_least(&index, &point)];
+        if sides.into_iter().any(|side| body.refutes(&[side]) != Ok(false)) {
+            return None;
+        }
+        let restart = self.next_on_grid(axis, &point)?;
+        let upper = self.tightest(&axis.upper, point, |kept, other| at_least(other, kept));
+        let lower = self.tightest(&axis.lower, restart, at_least);
+        let below = Axis { upper, ..axis.clone() }.to_range(self.module)?;
+        let above = Axis { lower, ..axis.clone() }.to_range(self.module)?;
+        Some(Action::Cut { position, ranges: Box::new([below, above]) })
+    }
+
+    /// The first value from `point` on that the index can step to. That needs every lower bound
+    /// to lie on one grid, whichever of them is the greatest.
+    fn next_on_grid(&self, axis: &Axis, point: &AffineExpr) -> Option<AffineExpr> {
+        let (start, others) = axis.lower.split_first()?;
+        let is_aligned = |other: &AffineExpr| {
+            let aligned = Constraint::zero((other.clone() - start.clone()) % axis.step);
+            self.facts.implies(&[], &aligned) == Ok(true)
+        };
+        let steps = collected(point.clone() - start.clone()).ceil_div(axis.step);
+        others.iter().all(is_aligned).then(|| collected(start.clone() + steps * axis.step))
+    }
+
+    /// The bounds and a new one, without those that another is known to cover.
+    fn tightest(
+        &self,
+        bounds: &[AffineExpr],
+        new: AffineExpr,
+        covers: fn(&AffineExpr, &AffineExpr) -> Constraint,
+    ) -> Vec<AffineExpr> {
+        let is_needed = |old: &&AffineExpr| self.facts.implies(&[], &covers(&new, old)) != Ok(true);
+        let kept: Vec<_> = bounds.iter().filter(is_needed).cloned().collect();
+        [kept, vec![new]].concat()
+    }
+}
