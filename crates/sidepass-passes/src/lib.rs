@@ -6,6 +6,7 @@ mod inline_summary;
 mod licm;
 mod locals_summary;
 mod loop_summary;
+mod normalize;
 mod wording;
 
 use sidepass_sdk::Server;
@@ -14,6 +15,7 @@ use sidepass_sdk::Server;
 pub fn server() -> Server {
     Server::new()
         .pass(identity::Identity)
+        .pass(normalize::Normalize)
         .pass(licm::Licm)
         .pass(loop_summary::LoopSummary)
         .pass(inline_summary::InlineSummary::default())

@@ -3,6 +3,7 @@
 mod bisect;
 mod cc;
 mod completions;
+mod diff;
 mod doctor;
 mod flags;
 mod new;
@@ -24,6 +25,8 @@ pub enum Command {
     Flags(flags::Args),
     /// Read an MLIR file, run passes on it and print it
     Opt(opt::Args),
+    /// Compare two files or folders by structure, or show what each pass of a log changed
+    Diff(diff::Args),
     /// List the passes and their options
     Passes(passes::Args),
     /// Check each compiler, and name what is missing
@@ -52,6 +55,7 @@ impl Command {
             Self::Cc(args) => cc::run(args),
             Self::Flags(args) => flags::run(args),
             Self::Opt(args) => opt::run(args),
+            Self::Diff(args) => diff::run(args),
             Self::Passes(args) => passes::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Report(args) => report::run(args),

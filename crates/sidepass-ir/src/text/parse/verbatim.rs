@@ -77,7 +77,7 @@ impl<'s> Parser<'s> {
             Some(b'"') => self.starts_line() && next_byte() == Some(b'('),
             Some(b'^') => self.starts_line() && self.is_at_label(),
             _ => match self.peek_word() {
-                "loc" => next_byte() == Some(b'('),
+                "loc" => self.is_at_location(),
                 word if word.is_empty() || !self.starts_line() => false,
                 word if word.contains('.') || self.unprefixed_op(word).is_some() => true,
                 // Another dialect's op may leave out its prefix inside that dialect's ops.
@@ -88,6 +88,14 @@ impl<'s> Parser<'s> {
                 }
             },
         }
+    }
+
+    /// Whether the `loc` that is next starts a location, and is not just a word of the op.
+    fn is_at_location(&self) -> bool {
+        let open = self.token_after(self.at);
+        let inside = self.bytes_from(self.token_after(open));
+        let starts: [&[u8]; 5] = [b"\"", b"#", b"unknown", b"callsite", b"fused"];
+        self.byte_at(open) == Some(b'(') && starts.iter().any(|start| inside.starts_with(start))
     }
 
     fn indent(&self, offset: usize) -> usize {
@@ -157,7 +165,7 @@ impl<'s> Parser<'s> {
     fn verbatim_token(&mut self, reader: &mut Reader<'s>, parts: &mut OpParts) -> Parsed<()> {
         let (start, token) = (self.at, self.next_token());
         let is_region = token == "{" && self.is_at_region(reader.last_token);
-        let is_location = token == "loc" && self.byte_at(start + 3) == Some(b'(');
+        let is_location = token == "loc" && self.is_at_location();
         if is_region || !is_location && self.wants_space(reader.last_token) {
             reader.text.push(' ');
         }

@@ -1,0 +1,225 @@
+//! Names values and blocks after what is near them, as in `%addi_k3f`, `%c42_i32` and `^bb_07x`.
+
+use std::fmt::Write;
+
+use sidepass_ir::{AttrKind, Block, IdMap, Module, Name, Op, Region, Type, Value};
+
+use super::graph::Graph;
+use crate::hash::{self, mix};
+
+const DIGITS: u32 = 3;
+const MAX_STEM: usize = 12;
+
+pub fn rename(module: &mut Module, graph: &Graph, keep_names: bool) {
+    let (values, blocks, text) = Default::default();
+    let root = module.root();
+    Namer { module, graph, keep_names, values, blocks, text }.name_regions(root);
+}
+
+/// The names that are taken, and how often each was asked for.
+#[derive(Default)]
+struct Scope {
+    requests: IdMap<Name, u32>,
+    log: Vec<Name>,
+}
+
+impl Scope {
+    /// Gives how often the name was asked for before.
+    fn request(&mut self, name: Name) -> u32 {
+        self.log.push(name);
+        self.requests[name] += 1;
+        self.requests[name] - 1
+    }
+
+    fn release(&mut self, mark: usize) {
+        self.log.drain(mark..).for_each(|name| self.requests[name] -= 1);
+    }
+
+    /// Takes the name in `text`. If that is in use it takes `stem` with the hash from `other`,
+    /// and then counts.
+    fn claim(
+        &mut self,
+        module: &mut Module,
+        text: &mut String,
+        stem: usize,
+        other: impl FnOnce(&Module) -> u64,
+    ) -> Name {
+        let name = module.intern(text);
+        if self.request(name) == 0 {
+            return name;
+        }
+        text.truncate(stem);
+        push_hash(text, other(module));
+        let name = module.intern(text);
+        match self.request(name) {
+            0 => name,
+            earlier => {
+                let name = module.intern(&format!("{text}_{}", earlier + 1));
+                self.request(name);
+                name
+            }
+        }
+    }
+}
+
+fn push_hash(text: &mut String, hash: u64) {
+    text.push('_');
+    hash::push_digits(text, hash, DIGITS);
+}
+
+struct Namer<'a> {
+    module: &'a mut Module,
+    graph: &'a Graph,
+    keep_names: bool,
+    values: Scope,
+    blocks: Scope,
+    /// The name that is being built.
+    text: String,
+}
+
+impl Namer<'_> {
+    /// The name, if it stays: one that a printer did not just number.
+    fn kept(&self, name: Option<Name>) -> Option<Name> {
+        name.filter(|&name| {
+            self.keep_names && {
+                let stem = self.module.str(name).trim_end_matches(|c: char| c.is_ascii_digit());
+                !matches!(stem, "" | "arg" | "bb")
+            }
+        })
+    }
+
+    fn name_regions(&mut self, owner: Op) {
+        for index in 0..self.module.regions(owner).len() {
+            let mark = self.values.log.len();
+            self.name_region(owner, index, self.module.regions(owner)[index]);
+            self.values.release(mark);
+        }
+    }
+
+    fn name_region(&mut self, owner: Op, index: usize, region: Region) {
+        let blocks = self.module.blocks(region).to_vec();
+        let ops: Vec<Op> = blocks.iter().flat_map(|&block| self.module.ops(block)).collect();
+        if self.keep_names {
+            self.reserve_kept(&blocks, &ops);
+        }
+        for (&block, hash) in blocks.iter().zip(self.block_hashes(owner, index, &blocks)) {
+            self.name_block(owner, block, hash);
+        }
+        self.blocks.release(0);
+        for &op in &ops {
+            self.name_results(op);
+        }
+        for op in ops {
+            self.name_regions(op);
+        }
+    }
+
+    fn reserve_kept(&mut self, blocks: &[Block], ops: &[Op]) {
+        let module = &*self.module;
+        let arguments = blocks.iter().flat_map(|&block| module.block_args(block)).copied();
+        for value in arguments.chain(ops.iter().flat_map(|&op| module.results(op))) {
+            self.kept(module.value_name(value)).map(|name| self.values.request(name));
+        }
+        for &block in blocks {
+            self.kept(module.block_name(block)).map(|name| self.blocks.request(name));
+        }
+    }
+
+    /// An entry block is named after its op, and any other after the first branch to it.
+    fn block_hashes(&self, owner: Op, index: usize, blocks: &[Block]) -> Vec<u64> {
+        let module = &*self.module;
+        let mut hashes = vec![mix(self.graph[owner].context(), index as u64); blocks.len()];
+        for branch in blocks.iter().rev().filter_map(|&block| module.last_op(block)) {
+            for (&target, slot) in module.successors(branch).iter().zip(0..) {
+                let edge = mix(self.graph[branch].context(), slot);
+                hashes[module.block_position(target)] = mix(edge, self.graph.signatures[target]);
+            }
+        }
+        hashes
+    }
+
+    fn name_block(&mut self, owner: Op, block: Block, hash: u64) {
+        let (graph, is_entry) = (self.graph, self.module.block_position(block) == 0);
+        let last = self.module.last_op(block).map_or(0, |last| graph[last].context());
+        if self.kept(self.module.block_name(block)).is_none() {
+            self.start("bb", Some(hash));
+            let claim = || self.blocks.claim(self.module, &mut self.text, 2, |_| mix(hash, last));
+            let name = (!is_entry).then(claim);
+            self.module.set_block_name(block, name);
+        }
+        let is_parameter =
+            is_entry && self.module.operands(owner).is_empty() && !graph.open_ops.contains(&owner);
+        for (index, argument) in self.module.block_args(block).to_vec().into_iter().enumerate() {
+            if self.kept(self.module.value_name(argument)).is_none() {
+                let hash = mix(hash, index as u64);
+                match is_parameter {
+                    true => self.start(&format!("arg{index}"), None),
+                    false => self.start("arg", Some(hash)),
+                }
+                let name = self.claim_value(argument, "arg".len(), hash);
+                self.module.set_value_name(argument, Some(name));
+            }
+        }
+    }
+
+    fn start(&mut self, stem: &str, hash: Option<u64>) {
+        stem.clone_into(&mut self.text);
+        hash.into_iter().for_each(|hash| push_hash(&mut self.text, hash));
+    }
+
+    /// Values that are alike are told apart by their first users.
+    fn claim_value(&mut self, value: Value, stem: usize, hash: u64) -> Name {
+        let graph = self.graph;
+        self.values.claim(self.module, &mut self.text, stem, |module| {
+            let first =
+                module.uses(value).map(|each| &graph[each.op]).min_by_key(|user| user.position);
+            mix(hash, first.map_or(0, |user| user.context()))
+        })
+    }
+
+    fn name_results(&mut self, op: Op) {
+        let mut results = self.module.results(op);
+        let Some(first) = self.module.result(op) else { return };
+        if self.keep_names
+            && results.any(|value| self.kept(self.module.value_name(value)).is_some())
+        {
+            return;
+        }
+        let hash = mix(self.graph[op].content, self.graph[op].context());
+        self.text.clear();
+        let is_complete = push_constant(&mut self.text, self.module, op).is_some();
+        if !is_complete {
+            push_stem(&mut self.text, self.module.str(self.module.op_name(op)));
+        }
+        let stem = self.text.len();
+        if !is_complete {
+            push_hash(&mut self.text, hash);
+        }
+        let name = self.claim_value(first, stem, hash);
+        self.module.results(op).for_each(|value| self.module.set_value_name(value, Some(name)));
+    }
+}
+
+/// The last word of an op's name.
+fn push_stem(text: &mut String, op_name: &str) {
+    let word = op_name.rsplit('.').next().unwrap_or(op_name);
+    let word = if word == "constant" { "cst" } else { word };
+    if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        text.push('v');
+    }
+    let allowed = word.bytes().filter(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    text.extend(allowed.take(MAX_STEM).map(char::from));
+}
+
+/// Names a small integer constant after its value, as MLIR does.
+fn push_constant(text: &mut String, module: &Module, op: Op) -> Option<()> {
+    let value = module.operands(op).is_empty().then(|| module.attr(op, "value"))??;
+    match *module.attr_kind(value) {
+        AttrKind::Int(value, Type::I1) => write!(text, "{}", value != 0).ok(),
+        AttrKind::Int(value @ -999_999..=999_999, ty) => {
+            write!(text, "c{}", value as i32).ok()?;
+            ty.bits().map_or(Some(()), |bits| write!(text, "_i{bits}").ok())
+        }
+        _ => None,
+    }
+}
