@@ -6,6 +6,7 @@
 pub mod affine;
 mod afl;
 mod batch;
+mod browser;
 mod cache;
 pub mod cases;
 pub mod compare_loops;
@@ -29,6 +30,7 @@ use anyhow::{Context, Result};
 
 pub use afl::afl_map;
 pub use batch::check_all;
+pub use browser::Browser;
 pub use compiler::{Compiler, Family, Language};
 pub use file_test::FileTest;
 pub use garble::Conversation;

@@ -22,6 +22,9 @@ impl Pass for Normalize {
         .options(&[REORDER.spec(), SORT.spec(), RENAME.spec(), KEEP_NAMES.spec(), TABLE.spec()]);
 
     fn run_module(&mut self, module: &mut Module, cx: &mut Context) -> Result<()> {
+        if sidepass_tile::Program::of(module).is_some() {
+            return Ok(sidepass_tile::normalize(module)?);
+        }
         let mut options = NormalizeOptions::default();
         options.reorder = cx.option(&REORDER);
         options.sort_operands = cx.option(&SORT);

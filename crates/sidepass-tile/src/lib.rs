@@ -33,7 +33,7 @@ mod verify;
 pub use analysis::costs::Costs;
 pub use analysis::memory::Peak;
 pub use analysis::profile::{Profile, profile};
-pub use compare::change::{Change, ChangeKind, Diff, FieldChange, Subject};
+pub use compare::change::{Change, ChangeKind, Diff, DiffOptions, FieldChange, Subject};
 pub use compare::diff::diff;
 pub use compare::normalize::normalize;
 pub use dialect::{

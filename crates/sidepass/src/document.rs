@@ -1,8 +1,9 @@
 //! The files that `opt` and `diff` read: their text, their format, and errors that show the line.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Error, Result, anyhow, bail};
@@ -205,4 +206,30 @@ impl<'a> Part<'a> {
         let shown = Renderer::styled().render(&[Group::with_level(Level::ERROR).element(snippet)]);
         anyhow!("{}:{line}:{column}: {message}\n{shown}", self.name)
     }
+}
+
+/// The MLIR files and dumps below a folder, relative to it. Links to folders are not followed.
+pub fn files_in(root: &Path) -> Result<BTreeSet<PathBuf>> {
+    let (mut files, mut pending) = (BTreeSet::new(), vec![PathBuf::new()]);
+    while let Some(folder) = pending.pop() {
+        let full = root.join(&folder);
+        for entry in
+            std::fs::read_dir(&full).with_context(|| format!("cannot read {}", full.display()))?
+        {
+            let entry = entry?;
+            let path = folder.join(entry.file_name());
+            if entry.file_type()?.is_dir() {
+                pending.push(path);
+            } else if holds_a_program(&entry.file_name().to_string_lossy()) {
+                files.insert(path);
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// PyPTO puts a task list, `topo.json`, beside its graphs.
+fn holds_a_program(file_name: &str) -> bool {
+    let name = file_name.trim_end_matches(".gz");
+    name.ends_with(".mlir") || name.ends_with(".json") && !name.ends_with("topo.json")
 }

@@ -9,6 +9,7 @@ mod document;
 mod output;
 mod pipeline;
 mod report;
+mod view;
 
 use std::process::ExitCode;
 

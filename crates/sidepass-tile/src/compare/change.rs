@@ -6,6 +6,23 @@ use serde::Serialize;
 use serde_json::Value as Json;
 use sidepass_ir::Op;
 
+/// What a comparison looks at.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DiffOptions {
+    /// Compare source files, lines and backtraces too.
+    pub locations: bool,
+    /// The keys and named attributes that are not compared.
+    pub ignored_keys: Vec<String>,
+}
+
+impl DiffOptions {
+    pub(super) fn ignores(&self, key: &str) -> bool {
+        let is_location = matches!(key, "file" | "line" | "backtrace" | "filename" | "lineno");
+        is_location && !self.locations || self.ignored_keys.iter().any(|ignored| ignored == key)
+    }
+}
+
 /// What differs between two programs.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -16,6 +33,15 @@ pub struct Diff {
     pub renumbered: bool,
     /// Whether ops are in another order. That is a difference in a scheduled graph only.
     pub reordered: bool,
+}
+
+impl Diff {
+    /// Adds the result of another comparison.
+    pub fn merge(&mut self, other: Diff) {
+        self.changes.extend(other.changes);
+        self.renumbered |= other.renumbered;
+        self.reordered |= other.reordered;
+    }
 }
 
 /// What happened to an entity.
@@ -95,10 +121,10 @@ impl fmt::Display for FieldChange {
     }
 }
 
-/// One line that names the entity, without the fields.
+/// One line that names the entity, without the kind and the fields.
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.kind, self.entity)?;
+        f.write_str(self.entity)?;
         let Some(subject) =
             self.new.as_ref().or(self.old.as_ref()).filter(|s| !s.summary.is_empty())
         else {

@@ -7,18 +7,18 @@ use serde_json::Value as Json;
 use sidepass_ir::{Module, Op, Violation};
 
 use super::canonical::canonical_order;
-use super::change::{Change, ChangeKind, Diff, FieldChange, Subject};
+use super::change::{Change, ChangeKind, Diff, DiffOptions, FieldChange, Subject};
 use super::matching::{Matcher, Matching};
 use super::model::{Field, Model, Modeller, Text, Texts, operands};
-use crate::data;
 use crate::dialect::{self, Function, Operation, Program, RawTensor, Tensor};
 use crate::json::schema::{Entity, Table};
+use crate::{data, magics};
 
 /// What differs between the programs of two modules, apart from magics and free order.
-pub fn diff(old: &Module, new: &Module) -> Result<Diff, Violation> {
+pub fn diff(old: &Module, new: &Module, options: &DiffOptions) -> Result<Diff, Violation> {
     let modules = [old, new];
     let programs = [Program::require(old)?, Program::require(new)?];
-    let mut modellers = modules.map(Modeller::new);
+    let mut modellers = modules.map(|m| Modeller::new(m, options));
     let (mut texts, mut diff) = (Texts::default(), Diff::default());
 
     let heads = [0, 1].map(|side| {
@@ -33,6 +33,10 @@ pub fn diff(old: &Module, new: &Module) -> Result<Diff, Violation> {
         };
         let name = function.name(modules[side]);
         if let [Some(old), Some(new)] = pair {
+            let counters = |m, function: Function| {
+                magics::COUNTERS.map(|key| data::int(m, data::field(m, function.op(), key)))
+            };
+            diff.renumbered |= counters(modules[0], old) != counters(modules[1], new);
             let models =
                 [modellers[0].function(old, &mut texts), modellers[1].function(new, &mut texts)];
             Comparison { modules, models: models.each_ref(), texts: &texts, function: name }
@@ -49,6 +53,28 @@ pub fn diff(old: &Module, new: &Module) -> Result<Diff, Violation> {
         }
     }
     Ok(diff)
+}
+
+impl Diff {
+    /// The difference that a whole program makes by being added.
+    pub fn adding(m: &Module) -> Diff {
+        Diff::one_sided(m, ChangeKind::Added)
+    }
+
+    /// The difference that a whole program makes by being removed.
+    pub fn removing(m: &Module) -> Diff {
+        Diff::one_sided(m, ChangeKind::Removed)
+    }
+
+    fn one_sided(m: &Module, kind: ChangeKind) -> Diff {
+        let functions = Program::of(m).map(|program| program.functions(m)).unwrap_or_default();
+        let changes = functions.into_iter().map(|function| {
+            let ops = [ChangeKind::Removed, ChangeKind::Added]
+                .map(|side| (side == kind).then_some(function.op()));
+            change([m, m], function.name(m), kind, Entity::Function, ops)
+        });
+        Diff { changes: changes.collect(), ..Diff::default() }
+    }
 }
 
 /// Pairs functions by name. If one is left on each side, it was renamed.
@@ -83,7 +109,10 @@ fn summary(m: &Module, entity: Entity, op: Op) -> String {
         (Entity::Raw, Some(value)) => {
             format!("{} {:?}", RawTensor(value).data_type(m), RawTensor(value).shape(m))
         }
-        (Entity::Function, _) => format!("{} ops", Function(op).operations(m).len()),
+        (Entity::Function, _) => match Function(op).operations(m).len() {
+            1 => "1 op".into(),
+            count => format!("{count} ops"),
+        },
         _ => String::new(),
     }
 }

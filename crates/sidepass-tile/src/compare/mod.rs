@@ -11,6 +11,7 @@ pub(crate) mod normalize;
 use indexmap::IndexSet;
 use sidepass_ir::Module;
 
+use self::change::DiffOptions;
 use self::model::{Modeller, Texts};
 use crate::dialect::{Function, Operation};
 use crate::json::schema::Entity;
@@ -19,7 +20,9 @@ impl Function {
     /// A hash of the graph that depends on no magic, and on the order of the ops only if the
     /// graph [is scheduled](Function::is_scheduled). It may change between releases of sidepass.
     pub fn structural_hash(self, m: &Module) -> u64 {
-        canonical::hash(&Modeller::new(m).function(self, &mut Texts::default()))
+        canonical::hash(
+            &Modeller::new(m, &DiffOptions::default()).function(self, &mut Texts::default()),
+        )
     }
 }
 
@@ -31,7 +34,8 @@ impl Operation {
             tensors.iter().flat_map(|t| [(Entity::Tensor, t.op(m)), (Entity::Raw, t.raw(m).op(m))]);
         let entities: IndexSet<_> =
             [(Entity::Operation, self.op())].into_iter().chain(declarations).collect();
-        let model = Modeller::new(m).model(entities.into_iter(), &mut Texts::default());
+        let model = Modeller::new(m, &DiffOptions::default())
+            .model(entities.into_iter(), &mut Texts::default());
         model::mix(model.nodes[0].label, canonical::hash(&model))
     }
 }

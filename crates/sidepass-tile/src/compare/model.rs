@@ -8,8 +8,10 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde_json::Value as Json;
 use sidepass_ir::{Attr, Module, Name, Op, Value};
 
+use super::change::DiffOptions;
 use crate::dialect::{self, Function, Operation, Program};
 use crate::json::schema::{Entity, Table};
 use crate::{data, magics};
@@ -187,15 +189,16 @@ pub(super) const OPERAND_KEYS: [&str; 4] =
 /// Makes the models of one module.
 pub(super) struct Modeller<'m> {
     m: &'m Module,
+    options: &'m DiffOptions,
     function_names: FxHashMap<i64, &'m str>,
     blanked: FxHashMap<(Entity, Name, Attr), Option<Blanked>>,
 }
 
 impl<'m> Modeller<'m> {
-    pub fn new(m: &'m Module) -> Self {
+    pub fn new(m: &'m Module, options: &'m DiffOptions) -> Self {
         let functions = Program::of(m).map(|program| program.functions(m)).unwrap_or_default();
         let function_names = functions.iter().map(|f| (f.magic(m), f.raw_name(m))).collect();
-        Self { m, function_names, blanked: FxHashMap::default() }
+        Self { m, options, function_names, blanked: FxHashMap::default() }
     }
 
     pub fn function(&mut self, function: Function, texts: &mut Texts) -> Model {
@@ -247,7 +250,10 @@ impl<'m> Modeller<'m> {
             if is_mere_numbering(m, entity, op, m.str(key)) {
                 continue;
             }
-            let blank = || blank(m, &self.function_names, entity, m.str(key), attr, texts);
+            let blank = || {
+                let value = compared_value(m, self.options, entity, m.str(key), attr)?;
+                Some(blank(&self.function_names, entity, m.str(key), value, texts))
+            };
             if let Some(value) = self.blanked.entry((entity, key, attr)).or_insert_with(blank) {
                 let targets: Vec<_> =
                     value.magics.iter().map(|&(t, n)| model.named(t, n)).collect();
@@ -291,19 +297,29 @@ pub(super) fn operands(
         .collect()
 }
 
-/// `None` if the value is the key's default, which the IR may equally leave out.
-fn blank(
+/// `None` if the key is ignored, or has its default, which the IR may equally leave out.
+fn compared_value(
     m: &Module,
-    function_names: &FxHashMap<i64, &str>,
+    options: &DiffOptions,
     entity: Entity,
     key: &str,
     attr: Attr,
-    texts: &mut Texts,
-) -> Option<Blanked> {
-    let mut value = data::to_json(m, attr)?;
-    if entity.is_default(key, &value) {
-        return None;
+) -> Option<Json> {
+    let mut value = data::to_json(m, attr).filter(|_| !options.ignores(key))?;
+    if let (Json::Object(entries), "op_attr" | "semantic_label") = (&mut value, key) {
+        entries.retain(|key, _| !options.ignores(key));
+        return (!entries.is_empty()).then_some(value);
     }
+    (!entity.is_default(key, &value)).then_some(value)
+}
+
+fn blank(
+    function_names: &FxHashMap<i64, &str>,
+    entity: Entity,
+    key: &str,
+    mut value: Json,
+    texts: &mut Texts,
+) -> Blanked {
     let (mut magics, mut callees) = (Vec::new(), String::new());
     entity.form(key).map_magics(&mut value, &mut |table, magic| {
         match table {
@@ -314,6 +330,6 @@ fn blank(
         }
         0
     });
-    let text = texts.intern(&(serde_json::to_string(&value).ok()? + &callees));
-    Some(Blanked { key: texts.intern(key), text, magics, is_set: key == "global_tensors" })
+    let text = texts.intern(&(value.to_string() + &callees));
+    Blanked { key: texts.intern(key), text, magics, is_set: key == "global_tensors" }
 }

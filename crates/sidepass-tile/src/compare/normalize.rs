@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use sidepass_ir::{Module, Op, Place, Violation};
 
 use super::canonical::{canonical_order, ranks};
+use super::change::DiffOptions;
 use super::flow::Flow;
 use super::model::{Model, Modeller, Texts, has_numbered_name};
 use crate::dialect::{self, Function, Operation, Program};
@@ -83,7 +84,8 @@ pub fn normalize(m: &mut Module) -> Result<(), Violation> {
     let program = Program::require(m)?;
     let mut functions = program.functions(m);
     functions.sort_by_key(|function| function.raw_name(m));
-    let (mut modeller, mut texts) = (Modeller::new(m), Texts::default());
+    let every_key = DiffOptions { locations: true, ..DiffOptions::default() };
+    let (mut modeller, mut texts) = (Modeller::new(m, &every_key), Texts::default());
     let mut plans: Vec<_> =
         functions.iter().map(|&f| Plan::new(f, &modeller.function(f, &mut texts))).collect();
     link_execute_graphs(m, &mut plans);

@@ -54,6 +54,11 @@ impl RawTensor {
 pub struct Tensor(pub(crate) Value);
 
 impl Tensor {
+    /// The tensor that an op of the IR declares, if it is a `tile.tensor`.
+    pub fn declared_by(m: &Module, op: Op) -> Option<Tensor> {
+        m.result(op).filter(|_| Entity::of(m, op) == Some(Entity::Tensor)).map(Tensor)
+    }
+
     /// The op that declares it.
     pub fn op(self, m: &Module) -> Op {
         declaration(m, self.0)

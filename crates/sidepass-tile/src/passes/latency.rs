@@ -70,7 +70,8 @@ fn choose_costs(m: &Module, ops: &[Operation], cx: &Context) -> Result<(Costs, S
     let origin = match ops.len() - in_table {
         0 => "All latencies are from the cost table.".into(),
         rest => format!(
-            "{in_table} latencies are from the cost table, and {rest} from {source}. {CAVEAT}"
+            "Latencies are from the cost table for {in_table} of the ops, \
+             and for {rest} from {source}. {CAVEAT}"
         ),
     };
     Ok((costs, origin))

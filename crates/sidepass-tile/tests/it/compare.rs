@@ -8,12 +8,15 @@ use sidepass_tile::{ChangeKind, Diff, Program, normalize, verify};
 use crate::{first_function, json_text, read, shared};
 
 fn diff(old: &Value, new: &Value) -> Diff {
-    sidepass_tile::diff(&read(old), &read(new)).unwrap()
+    sidepass_tile::diff(&read(old), &read(new), &Default::default()).unwrap()
 }
 
 fn report(old: &Value, new: &Value) -> String {
     let lines = diff(old, new).changes.into_iter().map(|change| {
-        change.fields.iter().fold(format!("{change}\n"), |text, field| format!("{text}  {field}\n"))
+        change
+            .fields
+            .iter()
+            .fold(format!("{} {change}\n", change.kind), |text, field| format!("{text}  {field}\n"))
     });
     lines.collect()
 }
@@ -116,6 +119,21 @@ fn a_symbol_that_names_another_tensor_is_a_difference() {
           dynvalidshape[0]: "sym_1_dim_0" -> "sym_2_dim_0"
     "#]]
     .assert_eq(&report(&graph(0), &graph(1)));
+}
+
+#[test]
+fn locations_and_ignored_keys_count_on_request_only() {
+    let old = pypto::random_graph(3, 2);
+    let mut new = old.clone();
+    new["functions"][0]["operations"][0]["line"] = json!(5);
+    new["functions"][0]["operations"][1]["op_attr"] = json!({"IS_CUBE": true});
+    let count = |locations, ignored: &[&str]| {
+        let mut options = sidepass_tile::DiffOptions::default();
+        options.locations = locations;
+        options.ignored_keys = ignored.iter().map(|&key| key.into()).collect();
+        sidepass_tile::diff(&read(&old), &read(&new), &options).unwrap().changes.len()
+    };
+    assert_eq!([count(false, &[]), count(true, &[]), count(false, &["IS_CUBE"])], [1, 2, 0]);
 }
 
 fn block(order: [usize; 4], is_scheduled: bool) -> Value {

@@ -162,7 +162,7 @@ proptest! {
         }
         sidepass_tile::verify_form(&m).unwrap();
         let reread = text::parse(&text::print(&m, &Default::default()), "edited.mlir").unwrap();
-        prop_assert!(sidepass_tile::diff(&m, &reread).unwrap().changes.is_empty());
+        prop_assert!(sidepass_tile::diff(&m, &reread, &Default::default()).unwrap().changes.is_empty());
 
         // With a magic given twice, the JSON would tie an op to the wrong tensor.
         let reread = &read(&json(&m));

@@ -200,7 +200,12 @@ fn inline_operands_stay_inline_with_or_without_tables() {
     check_round_trip(&dump);
     remove(&mut dump["functions"][0], &["tensors", "rawtensors"]);
     check_round_trip(&dump);
-    assert!(sidepass_tile::diff(&read(&dump), &read(&small())).unwrap().changes.is_empty());
+    assert!(
+        sidepass_tile::diff(&read(&dump), &read(&small()), &Default::default())
+            .unwrap()
+            .changes
+            .is_empty()
+    );
 }
 
 #[test]
@@ -279,7 +284,7 @@ fn no_damage_to_a_dump_causes_a_panic() {
         accepted += 1;
         assert_eq!(json(&module), dump);
         write_ssa(&module).unwrap();
-        sidepass_tile::diff(&sound, &module).unwrap();
+        sidepass_tile::diff(&sound, &module, &Default::default()).unwrap();
         if verify(&module).is_ok() {
             sidepass_tile::profile(&module, &sidepass_tile::Costs::default().by_rule()).unwrap();
             sidepass_tile::normalize(&mut module).unwrap();

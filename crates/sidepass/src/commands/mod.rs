@@ -14,6 +14,7 @@ mod replay;
 mod report;
 mod serve;
 mod shim;
+mod view;
 
 use std::process::ExitCode;
 
@@ -23,10 +24,12 @@ pub enum Command {
     Cc(cc::Args),
     /// Print the compiler flags that attach passes, for builds that cannot take a launcher
     Flags(flags::Args),
-    /// Read an MLIR file, run passes on it and print it
+    /// Read an MLIR file or a PyPTO dump, run passes on it and print it
     Opt(opt::Args),
     /// Compare two files or folders by structure, or show what each pass of a log changed
     Diff(diff::Args),
+    /// Draw compiler dumps, MLIR files and PyPTO graphs on one HTML page
+    View(view::Args),
     /// List the passes and their options
     Passes(passes::Args),
     /// Check each compiler, and name what is missing
@@ -56,6 +59,7 @@ impl Command {
             Self::Flags(args) => flags::run(args),
             Self::Opt(args) => opt::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::View(args) => view::run(args),
             Self::Passes(args) => passes::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Report(args) => report::run(args),

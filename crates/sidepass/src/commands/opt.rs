@@ -1,6 +1,7 @@
 //! `sidepass opt`: reads a file, verifies it, runs passes on it and prints it.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -19,7 +20,7 @@ pub struct Args {
     /// The file to read; - is stdin
     #[arg(value_name = "FILE")]
     input: PathBuf,
-    /// Write here, and not to stdout
+    /// Write here, and not to stdout; a name that ends in .gz is gzipped
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The format to write [default: that of the input]
@@ -48,7 +49,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         drop(source);
         args.transform(&pipeline, document, &name)?
     };
-    output::write_to(args.output.as_deref(), text.as_bytes())?;
+    let mut bytes = text.into_bytes();
+    if args.output.as_ref().is_some_and(|path| path.extension() == Some("gz".as_ref())) {
+        let mut packed = Vec::new();
+        flate2::read::GzEncoder::new(&bytes[..], flate2::Compression::default())
+            .read_to_end(&mut packed)?;
+        bytes = packed;
+    }
+    output::write_to(args.output.as_deref(), &bytes)?;
     Ok(ExitCode::SUCCESS)
 }
 

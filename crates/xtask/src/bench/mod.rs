@@ -6,6 +6,7 @@ mod compile_scaling;
 mod compile_time;
 mod first_use;
 mod pass_scaling;
+mod pypto;
 mod startup;
 mod widened_loop;
 pub mod xz;
@@ -33,6 +34,8 @@ pub enum Bench {
     Meter(pass_scaling::MeterArgs),
     /// The cost of each built-in pass on a function ten times larger.
     PassScaling(pass_scaling::Args),
+    /// `opt` and `diff` on PyPTO's largest dumps, against Python's json.
+    Pypto,
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
     /// A guarded stencil and a padded convolution, before and after `affine-split`.
@@ -56,6 +59,7 @@ impl Bench {
             Bench::Loop(hosts) => widened_loop::run(&hosts),
             Bench::Meter(args) => pass_scaling::meter(args),
             Bench::PassScaling(args) => pass_scaling::run(args),
+            Bench::Pypto => pypto::run(),
             Bench::Startup => startup::run(),
             Bench::AffineSplit => affine_split::run(),
             Bench::Xz(hosts) => xz::run(&hosts),

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sidepass_diff::{DiffOptions, History, Program, diff};
+use sidepass_diff::{DiffOptions, History, Program};
 
 use super::render::Report;
-use super::{Step, files_in, load};
-use crate::document::{Part, Source};
+use super::{Changes, Loaded, Step, compare, load, load_module, pypto};
+use crate::document::{Part, Source, files_in};
 
 /// The line before a dump is `// -----// IR Dump After CSE (cse) //----- //`.
 const HEADER: &str = "// -----// IR Dump ";
@@ -30,7 +30,7 @@ pub fn follow(
     );
     let (mut history, mut old_name) = (History::default(), source.name.clone());
     if let Some(input) = input {
-        history.replace_all(load(input, options)?);
+        history.replace_all(Program::new(load_module(input)?, options));
         old_name = input.display().to_string();
     }
     for &(header, part) in &dumps[1..] {
@@ -50,7 +50,7 @@ pub fn follow(
             old: Some(old_name.clone()),
             new: Some(source.name.clone()),
             pass: Some(title.into()),
-            diff,
+            diff: diff.map(Changes::Code),
         };
         if !title.starts_with("Before") || step.differs() {
             report.add(Ok(step));
@@ -98,8 +98,13 @@ fn follow_folder(
         .into_iter()
         .chain(names.iter().map(|name| folder.join(name)))
         .collect();
+    let passes = pypto::passes(&paths);
+    if !passes.is_empty() {
+        pypto::follow(passes, options, report);
+        return Ok(());
+    }
     ensure!(paths.len() > 1, "{} has fewer than two .mlir or .json files", folder.display());
-    let mut last: Option<(String, Program)> = None;
+    let mut last: Option<(String, Loaded)> = None;
     for path in paths {
         let name = path.display().to_string();
         let program = match load(&path, options) {
@@ -111,12 +116,9 @@ fn follow_folder(
         };
         if let Some((old, before)) = last {
             let pass = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-            report.add(Ok(Step {
-                old: Some(old),
-                new: Some(name.clone()),
-                pass,
-                diff: Some(diff(&before, &program)),
-            }));
+            let (old, new) = (Some(old), Some(name.clone()));
+            let changes = compare(&before, &program, options);
+            report.add(changes.map(|changes| Step { old, new, pass, diff: Some(changes) }));
         }
         last = Some((name, program));
     }

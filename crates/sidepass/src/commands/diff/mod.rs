@@ -1,9 +1,9 @@
 //! `sidepass diff`: compares two files or folders, or the dumps of a log, by structure.
 
 mod log;
+mod pypto;
 mod render;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, thread};
@@ -11,12 +11,11 @@ use std::{fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use render::Report;
 use sidepass_diff::{Diff, DiffOptions, Program, diff};
+use sidepass_ir::Module;
 
-use crate::document::Source;
+use crate::document::{Source, files_in};
 use crate::output;
 
-/// The files of a folder that are compared.
-const EXTENSIONS: &[&str] = &[".mlir", ".json", ".json.gz"];
 /// Enough for the deepest nesting that the readers allow, in a debug build too.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -29,7 +28,8 @@ pub struct Args {
     /// The new file or folder
     #[arg(required_unless_present = "log", conflicts_with = "log")]
     new: Option<PathBuf>,
-    /// Show what each pass changed, in a log of --mlir-print-ir-after-all or a folder of dumps
+    /// Show what each pass changed, in a log of --mlir-print-ir-after-all, a folder of dumps, or
+    /// PyPTO's output folder
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     /// Compare locations too
@@ -57,12 +57,39 @@ struct Step {
     /// The pass that led from one to the other.
     pass: Option<String>,
     /// `None` if there was nothing to compare with.
-    diff: Option<Diff>,
+    diff: Option<Changes>,
+}
+
+enum Changes {
+    Code(Diff),
+    Graph(sidepass_tile::Diff),
+    /// A pass of PyPTO left no dump of its result.
+    Unfinished,
+}
+
+/// One side of a comparison.
+enum Loaded {
+    Code(Box<Program>),
+    Graph(Box<Module>),
 }
 
 impl Step {
     fn differs(&self) -> bool {
-        self.diff.as_ref().map_or(self.pass.is_none(), |diff| !diff.is_empty())
+        match &self.diff {
+            Some(Changes::Code(diff)) => !diff.is_empty(),
+            Some(Changes::Graph(diff)) => !diff.changes.is_empty(),
+            Some(Changes::Unfinished) => false,
+            None => self.pass.is_none(),
+        }
+    }
+
+    fn verdict(&self) -> &'static str {
+        match &self.diff {
+            _ if self.differs() => "changed",
+            Some(Changes::Graph(diff)) if diff.renumbered || diff.reordered => "only renumbered",
+            Some(Changes::Unfinished) => "incomplete",
+            _ => "no change",
+        }
     }
 }
 
@@ -93,9 +120,26 @@ impl Args {
     }
 }
 
-fn load(path: &Path, options: &DiffOptions) -> Result<Program> {
-    let module = Source::read(path)?.whole().load()?.module;
-    Ok(Program::new(module, options))
+fn load_module(path: &Path) -> Result<Module> {
+    Ok(Source::read(path)?.whole().load_well_formed()?.module)
+}
+
+fn load(path: &Path, options: &DiffOptions) -> Result<Loaded> {
+    let module = load_module(path)?;
+    Ok(match sidepass_tile::Program::of(&module) {
+        Some(_) => Loaded::Graph(Box::new(module)),
+        None => Loaded::Code(Box::new(Program::new(module, options))),
+    })
+}
+
+fn compare(old: &Loaded, new: &Loaded, options: &DiffOptions) -> Result<Changes> {
+    match (old, new) {
+        (Loaded::Code(old), Loaded::Code(new)) => Ok(Changes::Code(diff(old, new))),
+        (Loaded::Graph(old), Loaded::Graph(new)) => {
+            pypto::diff(old, new, options).map(Changes::Graph)
+        }
+        _ => bail!("cannot compare a PyPTO graph with other MLIR"),
+    }
 }
 
 fn files(old: &Path, new: &Path, options: &DiffOptions) -> Result<Step> {
@@ -114,7 +158,7 @@ fn files(old: &Path, new: &Path, options: &DiffOptions) -> Result<Step> {
     }
     let (after, before) = (after?, before?);
     let [old, new] = [old, new].map(|path| Some(path.display().to_string()));
-    Ok(Step { old, new, pass: None, diff: Some(diff(&before, &after)) })
+    Ok(Step { old, new, pass: None, diff: Some(compare(&before, &after, options)?) })
 }
 
 fn folders(old: &Path, new: &Path, options: &DiffOptions, report: &mut Report) {
@@ -136,24 +180,4 @@ fn folders(old: &Path, new: &Path, options: &DiffOptions, report: &mut Report) {
             }
         });
     }
-}
-
-/// The paths below a folder, relative to it. Links to folders are not followed.
-fn files_in(root: &Path) -> Result<BTreeSet<PathBuf>> {
-    let (mut files, mut pending) = (BTreeSet::new(), vec![PathBuf::new()]);
-    while let Some(folder) = pending.pop() {
-        let full = root.join(&folder);
-        for entry in
-            fs::read_dir(&full).with_context(|| format!("cannot read {}", full.display()))?
-        {
-            let entry = entry?;
-            let path = folder.join(entry.file_name());
-            if entry.file_type()?.is_dir() {
-                pending.push(path);
-            } else if EXTENSIONS.iter().any(|known| path.to_string_lossy().ends_with(known)) {
-                files.insert(path);
-            }
-        }
-    }
-    Ok(files)
 }

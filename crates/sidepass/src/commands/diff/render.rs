@@ -7,9 +7,9 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use anyhow::Result;
 use serde_json::{Value, json};
-use sidepass_diff::{Change, ChangeKind, Line, Section};
+use sidepass_diff::{Change, ChangeKind, Diff, Line, Section};
 
-use super::Step;
+use super::{Changes, Step, pypto};
 use crate::output::{self, BOLD, CYAN};
 
 /// The rest of a longer line is left out, as a constant may have megabytes.
@@ -67,10 +67,26 @@ impl Report {
 }
 
 fn step_json(step: &Step) -> Value {
+    let changes = match &step.diff {
+        Some(Changes::Code(diff)) => changes_json(diff),
+        Some(Changes::Graph(diff)) => json!(diff.changes),
+        _ => json!([]),
+    };
+    json!({
+        "old": step.old,
+        "new": step.new,
+        "pass": step.pass,
+        "same": !step.differs(),
+        "verdict": step.verdict(),
+        "changes": changes,
+    })
+}
+
+fn changes_json(diff: &Diff) -> Value {
     let line = |line: &Option<Line>| {
         line.as_ref().map(|line| json!({"line": line.line, "text": line.text}))
     };
-    let changes = step.diff.iter().flat_map(|diff| &diff.sections).flat_map(|section| {
+    let changes = diff.sections.iter().flat_map(|section| {
         section.changes.iter().map(move |change| {
             json!({
                 "kind": change.kind.to_string(),
@@ -81,14 +97,13 @@ fn step_json(step: &Step) -> Value {
             })
         })
     });
-    let changes: Vec<_> = changes.collect();
-    json!({"old": step.old, "new": step.new, "pass": step.pass, "same": !step.differs(), "changes": changes})
+    changes.collect()
 }
 
 fn write_step(out: &mut impl Write, step: &Step) -> io::Result<()> {
     match (&step.pass, &step.diff, &step.old, &step.new) {
         (Some(pass), None, ..) => writeln!(out, "=== {pass}: first dump, nothing to compare with"),
-        (Some(pass), ..) if !step.differs() => writeln!(out, "=== {pass}: no change"),
+        (Some(pass), ..) if !step.differs() => writeln!(out, "=== {pass}: {}", step.verdict()),
         (Some(pass), ..) => writeln!(out, "{BOLD}=== {pass}{BOLD:#}"),
         (_, None, Some(old), _) => writeln!(out, "{BOLD}only in the old folder: {old}{BOLD:#}"),
         (_, None, _, Some(new)) => writeln!(out, "{BOLD}only in the new folder: {new}{BOLD:#}"),
@@ -97,10 +112,13 @@ fn write_step(out: &mut impl Write, step: &Step) -> io::Result<()> {
         }
         _ => Ok(()),
     }?;
-    step.diff
-        .iter()
-        .flat_map(|diff| &diff.sections)
-        .try_for_each(|section| write_section(out, section))
+    match &step.diff {
+        Some(Changes::Code(diff)) => {
+            diff.sections.iter().try_for_each(|section| write_section(out, section))
+        }
+        Some(Changes::Graph(diff)) => pypto::write_changes(out, diff),
+        _ => Ok(()),
+    }
 }
 
 fn write_section(out: &mut impl Write, section: &Section) -> io::Result<()> {
@@ -146,6 +164,6 @@ fn common_start_to_skip(old: &str, new: &str) -> usize {
 }
 
 /// Keeps a file's control characters from steering the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

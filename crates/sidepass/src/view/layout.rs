@@ -1,0 +1,141 @@
+//! Places nodes and routes edges, with the `dagre` crate.
+//!
+//! Its time grows faster than the graph, so it gets a bounded share of each: the edges past a
+//! budget are drawn straight, and a graph of too many nodes becomes one column.
+
+use std::collections::HashMap;
+
+use dagre::graph::{Graph, GraphOptions};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+
+pub type Point = [i32; 2];
+/// Left, top, width and height.
+pub type Rect = [i32; 4];
+
+const MAX_NODES: usize = 200;
+const MAX_ROUTED_EDGES: usize = 300;
+const GAP: i32 = 28;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// Each node's size, and the innermost cluster that holds it.
+    pub nodes: Vec<(Point, Option<usize>)>,
+    /// No edge comes twice.
+    pub edges: Vec<(usize, usize)>,
+    /// For each cluster, the earlier one that holds it.
+    pub clusters: Vec<Option<usize>>,
+}
+
+pub struct Layout {
+    pub size: Point,
+    pub nodes: Vec<Rect>,
+    pub edges: Vec<Vec<Point>>,
+    /// Empty for a column.
+    pub clusters: Vec<Rect>,
+}
+
+/// Tiling repeats its subgraphs, and a pass leaves most functions alone, so shapes come up again.
+#[derive(Default)]
+pub struct Layouts(HashMap<Shape, Layout>);
+
+impl Layouts {
+    pub fn of(&mut self, shape: Shape) -> &Layout {
+        let place = |shape: &Shape| {
+            if shape.nodes.len() > MAX_NODES { column(shape) } else { layered(shape) }
+        };
+        self.0.entry(shape).or_insert_with_key(place)
+    }
+}
+
+/// The edges that shape the layout: the first into each node, then the second, and so on.
+fn routed_edges(shape: &Shape) -> Vec<(usize, usize)> {
+    let mut incoming = vec![0; shape.nodes.len()];
+    let mut edges = shape.edges.clone();
+    edges.sort_by_cached_key(|edge| {
+        incoming[edge.1] += 1;
+        incoming[edge.1]
+    });
+    edges.truncate(MAX_ROUTED_EDGES);
+    edges
+}
+
+fn layered(shape: &Shape) -> Layout {
+    let options = GraphOptions { directed: true, multigraph: true, compound: true };
+    let mut graph: Graph<NodeLabel, EdgeLabel> = Graph::with_options(options);
+    let (node_id, cluster_id) = (|index| format!("n{index}"), |index| format!("c{index}"));
+    let clusters =
+        shape.clusters.iter().enumerate().map(|(i, &parent)| (cluster_id(i), [0, 0], parent));
+    let nodes =
+        shape.nodes.iter().enumerate().map(|(i, &(size, parent))| (node_id(i), size, parent));
+    for (id, [width, height], parent) in clusters.chain(nodes) {
+        let label =
+            NodeLabel { width: width.into(), height: height.into(), ..NodeLabel::default() };
+        graph.set_node(&id, Some(label));
+        if let Some(parent) = parent {
+            graph.set_parent(&id, Some(&cluster_id(parent)));
+        }
+    }
+    for (from, to) in routed_edges(shape) {
+        graph.set_edge(node_id(from), node_id(to), Some(EdgeLabel::default()), None);
+    }
+    let gap = f64::from(GAP);
+    let options = LayoutOptions {
+        nodesep: gap,
+        ranksep: gap,
+        edgesep: 12.0,
+        marginx: gap,
+        marginy: gap,
+        ..Default::default()
+    };
+    dagre::layout(&mut graph, Some(options));
+
+    let rect = |id: String| {
+        let Some(NodeLabel { x: Some(x), y: Some(y), width, height, .. }) = graph.node(&id) else {
+            return [0; 4];
+        };
+        [x - width / 2.0, y - height / 2.0, *width, *height].map(|length| length.round() as i32)
+    };
+    let nodes: Vec<_> = (0..shape.nodes.len()).map(node_id).map(rect).collect();
+    let route = |&(from, to): &(usize, usize)| match graph.edge(&node_id(from), &node_id(to), None)
+    {
+        _ if from == to => around(nodes[from], nodes[to], GAP / 2),
+        Some(edge) => edge.points.iter().map(|point| [point.x as i32, point.y as i32]).collect(),
+        None => straight(nodes[from], nodes[to]),
+    };
+    let edges = shape.edges.iter().map(route).collect();
+    finish(nodes, edges, (0..shape.clusters.len()).map(cluster_id).map(rect).collect())
+}
+
+fn straight([x, y, width, height]: Rect, to: Rect) -> Vec<Point> {
+    vec![[x + width / 2, y + height], [to[0] + to[2] / 2, to[1]]]
+}
+
+/// A route along the right of both nodes.
+fn around([x, y, width, height]: Rect, to: Rect, reach: i32) -> Vec<Point> {
+    let (start, end) = ([x + width, y + height - 6], [to[0] + to[2], to[1] + 6]);
+    let side = start[0].max(end[0]) + reach;
+    vec![start, [side, start[1]], [side, end[1]], end]
+}
+
+fn column(shape: &Shape) -> Layout {
+    let width = shape.nodes.iter().map(|node| node.0[0]).max().unwrap_or(0);
+    let stack = |top: &mut i32, &([_, height], _): &(Point, _)| {
+        Some([GAP, std::mem::replace(top, top.saturating_add(height + GAP)), width, height])
+    };
+    let nodes: Vec<Rect> = shape.nodes.iter().scan(GAP, stack).collect();
+    let route = |&(from, to): &(usize, usize)| match to == from + 1 {
+        true => straight(nodes[from], nodes[to]),
+        false => around(nodes[from], nodes[to], GAP * (1 + (from.abs_diff(to) + 1).ilog2() as i32)),
+    };
+    let edges = shape.edges.iter().map(route).collect();
+    finish(nodes, edges, Vec::new())
+}
+
+fn finish(nodes: Vec<Rect>, edges: Vec<Vec<Point>>, clusters: Vec<Rect>) -> Layout {
+    let corners =
+        nodes.iter().chain(&clusters).map(|[x, y, width, height]| [x + width, y + height]);
+    let points = corners.chain(edges.iter().flatten().copied());
+    let size =
+        points.fold([0, 0], |size, point| [0, 1].map(|axis| (point[axis] + GAP).max(size[axis])));
+    Layout { size, nodes, edges, clusters }
+}

@@ -1,0 +1,89 @@
+//! Reading, verifying, writing and comparing PyPTO's largest dumps, against Python's `json`.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use sidepass_harness::{Run, Usage, pypto, work_folder};
+
+use crate::binaries;
+
+const LOAD: &str = "import json, sys; dumps = [json.load(open(path)) for path in sys.argv[1:]]";
+/// The layout that PyPTO and sidepass write.
+const DUMP: &str = "json.dump(dumps[0], sys.stdout, indent=1)";
+/// Python's fastest way, all in C. It writes a fifth of the bytes.
+const DUMP_COMPACT: &str = "sys.stdout.write(json.dumps(dumps[0]))";
+
+pub fn run() -> Result<()> {
+    let sidepass = binaries::sidepass()?;
+    let ours = |words: &str, files: &[&Path], runs| {
+        // `diff` exits with 1 when it finds differences.
+        let mut command = Command::new("sh");
+        command.args(["-c", r#""$@" >/dev/null; [ $? -lt 2 ]"#, "sh"]).arg(&sidepass);
+        least(command.args(words.split(' ')).args(files), runs)
+    };
+    let small = ["program", "before", "after"].map(|name| input(name, 1));
+    let large = ["program", "before", "after"].map(|name| input(name, 10));
+    let mut usages = Vec::new();
+    for ([program, before, after], runs) in [(small, 3), (large, 1)] {
+        let (program, before, after) = (&*program?, &*before?, &*after?);
+        println!("{} MB:", fs::metadata(program)?.len() / 1_000_000);
+        let (opt, diff) = (ours("opt", &[program], 3)?, ours("diff", &[before, after], 2 * runs)?);
+        compare("opt", opt, "load and compact dump", python(DUMP_COMPACT, &[program], runs)?);
+        compare("opt", opt, "load and dump", python(DUMP, &[program], 1)?);
+        compare("diff", diff, "load of both", python("", &[before, after], runs)?);
+        let passes = ours("opt -p tile-cse -p tile-dce -p normalize", &[program], runs)?;
+        usages.push([opt, diff, passes]);
+    }
+    println!("ten times the input:");
+    for (name, (small, large)) in
+        ["opt", "diff", "passes"].iter().zip(usages[0].iter().zip(usages[1]))
+    {
+        let (time, memory) = (
+            large.cpu.div_duration_f64(small.cpu),
+            large.peak_bytes as f64 / small.peak_bytes as f64,
+        );
+        println!(
+            "  {name:7}{time:5.1} times the CPU time (now {:.2?}), {memory:.1} times the memory",
+            large.cpu
+        );
+    }
+    Ok(())
+}
+
+/// A large shared dump, unpacked, with `times` copies of each graph. It is made once.
+fn input(name: &str, times: i64) -> Result<PathBuf> {
+    let path = work_folder("bench-pypto")?.join(format!("{name}.{times}.json"));
+    if !path.exists() {
+        let packed = pypto::shared_dumps(&format!("large/*.{name}*.json.gz"))?;
+        let mut dump: Value =
+            pypto::read(packed.first().context("../shared/pypto/large is missing")?)?.parse()?;
+        pypto::repeat(&mut dump, times);
+        fs::write(path.with_extension("part"), pypto::to_text(&dump))?;
+        fs::rename(path.with_extension("part"), &path)?;
+    }
+    Ok(path)
+}
+
+fn python(then: &str, files: &[impl AsRef<OsStr>], runs: usize) -> Result<Usage> {
+    least(Command::new("python3").args(["-c", &format!("{LOAD}; {then}")]).args(files), runs)
+}
+
+fn least(command: &mut Command, runs: usize) -> Result<Usage> {
+    let usages = (0..runs).map(|_| command.measure()).collect::<Result<Vec<_>>>()?;
+    usages.into_iter().min_by_key(|usage| usage.cpu).context("no run")
+}
+
+fn compare(name: &str, ours: Usage, peer_name: &str, peer: Usage) {
+    println!(
+        "  {name:5}{:8.2?} and {:4} MB; {:4.1} times faster than Python's {peer_name} ({:.2?}, {} MB)",
+        ours.cpu,
+        ours.peak_bytes >> 20,
+        peer.cpu.div_duration_f64(ours.cpu),
+        peer.cpu,
+        peer.peak_bytes >> 20
+    );
+}
