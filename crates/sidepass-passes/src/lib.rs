@@ -7,6 +7,7 @@ mod licm;
 mod locals_summary;
 mod loop_summary;
 mod normalize;
+mod widen_compare;
 mod wording;
 
 use sidepass_sdk::Server;
@@ -15,6 +16,7 @@ use sidepass_sdk::Server;
 pub fn server() -> Server {
     Server::new()
         .pass(identity::Identity)
+        .pass(widen_compare::WidenCompare)
         .pass(normalize::Normalize)
         .pass(licm::Licm)
         .pass(loop_summary::LoopSummary)

@@ -216,11 +216,11 @@ class Session {
             if (auto failed = reply.as<wire::reply::Failed>()) throw std::move(*failed);
             auto query = reply.as<wire::Query>();
             if (!query) return reply;
-            message = answer(*query, pass, function);
+            message = answer_to(*query, pass, function);
         }
     }
 
-    Writer answer(const wire::Query &query, size_t pass, HostFunction *function) {
+    Writer answer_to(const wire::Query &query, size_t pass, HostFunction *function) {
         Writer answer;
         try {
             answer.put(true);

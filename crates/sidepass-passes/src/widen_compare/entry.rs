@@ -1,0 +1,178 @@
+//! The code that decides how far the search may go.
+//!
+//! It runs the start of the first iteration, so an invariant is loaded only where the loop would
+//! have loaded it. It then counts the iterations in which no limit is reached and no index wraps.
+//! Whenever a test fails, or the count is too small, the original loop runs from its start.
+
+use sidepass_sdk::Copies;
+use sidepass_sdk::prelude::*;
+
+use super::matcher::{CompareLoop, Limit, Step};
+
+pub struct Entry {
+    /// Where the search starts. It has no terminator yet.
+    pub block: Block,
+    /// The loop's counters before its first iteration.
+    pub start: Vec<Value>,
+    /// The first element of each array.
+    pub arrays: [Value; 2],
+    /// How many bytes of each the loop would read if they were all equal: at least one step's.
+    pub bytes: Value,
+}
+
+impl Entry {
+    pub fn build(
+        func: &mut Function,
+        found: &CompareLoop,
+        preheader: Block,
+        step_bytes: u32,
+    ) -> Self {
+        let edge = func.outgoing(preheader)[0];
+        let start = func.edge_args(edge).to_vec();
+        let original = func.split_edge(edge);
+        func.erase(func.terminator(preheader).expect("a preheader ends with a branch"));
+        let mut first = Copies::default();
+        func.block_args(edge.to)
+            .iter()
+            .zip(&start)
+            .for_each(|(&arg, &value)| first.set(arg, value));
+
+        let mut guards = Guards { func, found, block: preheader, original, first };
+        guards.run_first_iteration();
+        let bytes = guards.count_bytes();
+        let enough = guards.at().compare_const(Predicate::Uge, bytes, step_bytes);
+        guards.require(enough, true);
+        let arrays = found.addresses.map(|address| guards.first.value(address));
+        Entry { block: guards.block, start, arrays, bytes }
+    }
+}
+
+struct Guards<'a, 'm> {
+    func: &'a mut Function<'m>,
+    found: &'a CompareLoop,
+    /// The open block, which all guards so far lead to.
+    block: Block,
+    /// Leads to the original loop.
+    original: Block,
+    /// The loop's values in its first iteration.
+    first: Copies,
+}
+
+/// A value that may move `distance` before something happens, and moves `step` in each iteration.
+struct Room {
+    distance: Value,
+    step: u128,
+}
+
+impl<'m> Guards<'_, 'm> {
+    fn at(&mut self) -> Builder<'_, 'm> {
+        self.func.at_end(self.block).located_at(self.found.test)
+    }
+
+    fn require(&mut self, condition: Value, wanted: bool) {
+        let (next, original) = (self.func.create_block(&[]), self.original);
+        let (yes, no, odds) = if wanted {
+            (next, original, Flags::LIKELY)
+        } else {
+            (original, next, Flags::UNLIKELY)
+        };
+        let mut at = self.at();
+        let branch = at.cond_br(condition, (yes, &[]), (no, &[]));
+        at.mark(branch, odds);
+        self.block = next;
+    }
+
+    /// The compiler deletes the copies that turn out to be unused.
+    fn run_first_iteration(&mut self) {
+        let steps = &self.found.steps;
+        for (index, &step) in steps.iter().enumerate() {
+            match step {
+                Step::Compute(op) => {
+                    _ = self.func.at_end(self.block).located_at(op).copy(op, &mut self.first)
+                }
+                Step::RequireEqual(..)
+                    if !steps[index..].iter().any(|&later| self.may_trap(later)) => {}
+                Step::Require(condition, wanted) | Step::RequireEqual(condition, wanted) => {
+                    self.require(self.first.value(condition), wanted);
+                }
+            }
+        }
+    }
+
+    fn may_trap(&self, step: Step) -> bool {
+        matches!(step, Step::Compute(op) if self.func.effects(op).contains(Effects::MAY_TRAP))
+    }
+
+    fn count_bytes(&mut self) -> Value {
+        let found = self.found;
+        let mut rooms: Vec<Room> =
+            found.limits.iter().map(|limit| self.room_below(limit)).collect();
+        let moving = found.limits.iter().map(|limit| limit.counter).chain(found.addresses);
+        let mut extensions: Vec<Op> =
+            moving.flat_map(|value| found.evolution.extensions(value)).collect();
+        extensions.sort_unstable();
+        extensions.dedup();
+        rooms.extend(
+            extensions.into_iter().filter_map(|extension| self.room_before_wrap(extension)),
+        );
+
+        let (word, element_bytes) = (self.func.target().word, found.element_bytes);
+        let most = (1i128 << width(word)) / i128::from(element_bytes) - 1;
+        let mut at = self.at();
+        let mut count = at.int(word, most);
+        for Room { distance, step } in rooms {
+            let mut iterations = at.binary_const(Opcode::UDiv, distance, step as i128);
+            if width(at.type_of(distance)) > width(word) {
+                iterations = at.binary_const(Opcode::UMin, iterations, most);
+            }
+            let iterations = at.resize(iterations, word);
+            count = at.binary(Opcode::UMin, count, iterations);
+        }
+        at.binary_const(Opcode::Mul, count, element_bytes)
+    }
+
+    /// A value of the first iteration, as an integer.
+    fn first_number(&mut self, value: Value) -> Value {
+        let value = self.first.value(value);
+        if self.func.type_of(value) == Type::PTR { self.at().ptr_to_int(value) } else { value }
+    }
+
+    /// The first iteration has passed the test, so the difference does not wrap. For `!=` it may,
+    /// just as the counter will.
+    fn room_below(&mut self, limit: &Limit) -> Room {
+        let (counter, bound) = (self.first_number(limit.counter), self.first_number(limit.bound));
+        let (low, high) = if limit.step > 0 { (counter, bound) } else { (bound, counter) };
+        Room { distance: self.at().sub(high, low), step: limit.step.unsigned_abs() }
+    }
+
+    /// `None` if a limit stops the extended value first.
+    fn room_before_wrap(&mut self, extension: Op) -> Option<Room> {
+        let (narrow, is_signed) =
+            (self.func.operands(extension)[0], self.func.opcode(extension) == Opcode::SignExtend);
+        let step = self.found.evolution.step(narrow)?;
+        let value = self.first.value(narrow);
+        if let Some(limit) = self.found.limits.iter().find(|limit| limit.counter == narrow) {
+            if limit.predicate == Predicate::Ne {
+                let below = if is_signed { Predicate::Slt } else { Predicate::Ult };
+                let (toward, bound) =
+                    (if step > 0 { below } else { below.swapped() }, self.first.value(limit.bound));
+                let arrives_first = self.at().compare(toward, value, bound);
+                self.require(arrives_first, true);
+                return None;
+            }
+            if limit.predicate.is_signed() == is_signed {
+                return None;
+            }
+        }
+        let ty = self.func.type_of(narrow);
+        let least = if is_signed { 1i128 << (width(ty) - 1) } else { 0 };
+        let mut at = self.at();
+        let (least, greatest) = (at.int(ty, least), at.int(ty, least - 1));
+        let distance = if step > 0 { at.sub(greatest, value) } else { at.sub(value, least) };
+        Some(Room { distance, step: step.unsigned_abs() })
+    }
+}
+
+fn width(ty: Type) -> u32 {
+    ty.bits().expect("a counter is an integer")
+}

@@ -1,0 +1,70 @@
+//! The two ways from the search back into the original code.
+
+use sidepass_sdk::Copies;
+use sidepass_sdk::prelude::*;
+
+use super::entry::Entry;
+use super::matcher::CompareLoop;
+
+/// Lets the loop go on from the offset that `block` takes.
+pub fn resume_loop(
+    func: &mut Function,
+    inner: &Loop,
+    found: &CompareLoop,
+    entry: &Entry,
+    block: Block,
+) {
+    let counters = counters_at_offset(func, found, entry, block);
+    func.at_end(block).br(inner.header(), &counters);
+}
+
+/// Computes what the loop would have in the iteration that finds the difference, and leaves as it
+/// would. `block` takes the offset of the difference.
+pub fn leave_at_difference(
+    func: &mut Function,
+    inner: &Loop,
+    found: &CompareLoop,
+    entry: &Entry,
+    block: Block,
+) {
+    let mut last = Copies::default();
+    let mut values = func.block_args(inner.header()).to_vec();
+    values
+        .iter()
+        .zip(counters_at_offset(func, found, entry, block))
+        .for_each(|(&arg, value)| last.set(arg, value));
+    let reached =
+        inner.blocks().split_inclusive(|&each| each == found.exit.from).next().unwrap_or_default();
+    for op in
+        func.ops_in(reached).filter(|&op| !func.opcode(op).is_terminator()).collect::<Vec<_>>()
+    {
+        func.at_end(block).located_at(op).copy(op, &mut last);
+        values.extend(func.results(op));
+    }
+    let args = last.values(func.edge_args(found.exit));
+    func.at_end(block).br(found.exit.to, &args);
+    for value in values {
+        func.merge_definitions(value, &[(block, last.value(value))]);
+    }
+}
+
+/// The loop's counters in the iteration that reads the offset that `block` takes.
+fn counters_at_offset(
+    func: &mut Function,
+    found: &CompareLoop,
+    entry: &Entry,
+    block: Block,
+) -> Vec<Value> {
+    let offset = func.block_args(block)[0];
+    let mut at = func.at_end(block).located_at(found.test);
+    let iterations = at.binary_const(Opcode::LShr, offset, found.element_bytes.ilog2());
+    let counters =
+        found.evolution.inductions().iter().zip(&entry.start).map(|(counter, &start)| {
+            let is_pointer = at.type_of(start) == Type::PTR;
+            let count =
+                if is_pointer { iterations } else { at.resize(iterations, at.type_of(start)) };
+            let distance = at.binary_const(Opcode::Mul, count, counter.step);
+            if is_pointer { at.offset(start, distance) } else { at.add(start, distance) }
+        });
+    counters.collect()
+}

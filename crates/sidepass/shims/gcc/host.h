@@ -1,0 +1,93 @@
+// GCC as the session's host: it describes the unit, answers queries and reports errors.
+#pragma once
+
+#include "create.h"
+#include "function.h"
+
+namespace sidepass {
+
+class GccHost final : public Host {
+  public:
+    Program program;
+    Creator creator{program};
+
+    wire::Unit unit() override {
+        wire::Unit unit;
+        unit.source = in_lto_p && dump_base_name ? dump_base_name : main_input_filename ? main_input_filename : "";
+        unit.host = std::string("gcc ") + gcc_version.basever;
+        unit.language = lang_GNU_CXX() ? "C++" : lang_GNU_C() ? "C" : "";
+        for (unsigned index = 0; index < save_decoded_options_count; index++)
+            if (const cl_decoded_option &option = save_decoded_options[index]; option.opt_index != OPT_SPECIAL_ignore)
+                unit.command.push_back(option.orig_option_with_args_text);
+        unit.is_link_time = in_lto_p;
+        unit.is_whole_program = flag_whole_program;
+        return unit;
+    }
+
+    void answer(const wire::Query &query, size_t, HostFunction *current, Writer &out) override {
+        function = static_cast<GccFunction *>(current);
+        query.visit([&](const auto &asked) { out.put(this->answer_to(asked)); });
+    }
+
+    void error(const wire::Location &place, const std::string &message, const std::vector<std::string> &notes) override {
+        auto_diagnostic_group group;
+        error_at(location_from(place), "%s", message.c_str());
+        for (const std::string &note : notes) inform(UNKNOWN_LOCATION, "%s", note.c_str());
+    }
+
+  private:
+    struct Nothing {};
+    GccFunction *function = nullptr;
+
+    GccFunction &current_function() const {
+        require(function, "that can be asked only about the function that the pass is running on");
+        return *function;
+    }
+
+    std::vector<u8> answer_to(const wire::query::MayAlias &asked) {
+        std::vector<u8> answers;
+        for (auto [access, other] : asked.pairs) answers.push_back(current_function().may_alias(access, other));
+        return answers;
+    }
+    bool answer_to(const wire::query::MayPointTo &asked) {
+        return current_function().may_point_to(asked.value, program.symbols.find(asked.symbol));
+    }
+    bool answer_to(const wire::query::MayShareObject &asked) { return current_function().may_share_object(asked.first, asked.second); }
+    auto answer_to(const wire::query::Describe &asked) -> wire::Declaration { return program.describe(program.symbols.find(asked.symbol)); }
+    auto answer_to(const wire::query::Locals &) -> std::vector<wire::Declaration> { return current_function(), program.locals(cfun); }
+    auto answer_to(const wire::query::Globals &) -> std::vector<wire::Declaration> { return program.globals(); }
+    auto answer_to(const wire::query::Initializer &asked) -> std::optional<wire::Constant> {
+        return program.initializer(program.symbols.find(asked.symbol));
+    }
+    auto answer_to(const wire::query::Type &asked) -> wire::SourceType { return program.describe_type(program.type_with(asked.ty)); }
+    auto answer_to(const wire::query::CallGraph &) -> std::vector<wire::CallNode> { return program.call_graph(); }
+
+    std::string answer_to(const wire::query::DeclareFunction &asked) {
+        creator.declare(asked);
+        return asked.name;
+    }
+    std::string answer_to(const wire::query::CreateGlobal &asked) { return program.symbols.name_of(creator.global(asked.global)); }
+    std::string answer_to(const wire::query::CreateLocal &asked) { return current_function(), program.symbols.name_of(creator.local(asked)); }
+    Nothing answer_to(const wire::query::CreateConstructor &asked) { return creator.constructor(asked), Nothing{}; }
+    wire::TypeId answer_to(const wire::query::CreateType &asked) { return program.id_of(creator.type(asked.shape)); }
+    wire::TypeId answer_to(const wire::query::CreateStruct &asked) { return program.id_of(creator.record(asked)); }
+
+    Nothing answer_to(const wire::query::Diagnose &asked) {
+        if (asked.is_error)
+            error_at(location_from(asked.location), "%s", asked.message.c_str());
+        else
+            warning_at(location_from(asked.location), 0, "%s", asked.message.c_str());
+        return {};
+    }
+};
+
+// A plugin is loaded once, and GCC's callbacks are plain functions. Neither is ever destroyed,
+// since GCC may exit from anywhere.
+inline GccHost *host;
+inline Session *session;
+
+template <void (*Handler)(void *)> void on(plugin_event event) {
+    register_callback("sidepass", event, [](void *data, void *) { Handler(data); }, nullptr);
+}
+
+} // namespace sidepass
