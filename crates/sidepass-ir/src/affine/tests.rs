@@ -1,9 +1,10 @@
-//! Expressions against plain arithmetic, and the solver against trying every point.
+//! Expressions against plain arithmetic, the solver against trying every point, and the builders.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{AffineExpr, BinaryOp, Constraint, IntegerSet, Solver, Unknown};
+use super::*;
+use crate::{Module, Place, Type, text, verify};
 
 /// An expression as written, over two dims.
 #[derive(Clone, Debug)]
@@ -117,4 +118,45 @@ fn the_work_limit_gives_unknown() {
     assert_eq!(Solver::default().is_empty(&chain(10)), Ok(false));
     assert_eq!(Solver::with_work_limit(100).is_empty(&chain(10)), Err(Unknown::WorkLimit));
     assert_eq!(Solver::default().is_empty(&chain(10_000)), Err(Unknown::WorkLimit));
+}
+
+#[test]
+fn the_typed_views_build_valid_ops() {
+    let mut module = Module::new();
+    register(&mut module);
+    let number = |value| ValueMap { map: AffineMap::constant(value), operands: Vec::new() };
+    let end = Place::End(module.body());
+    let zero = AffineMapOp::create_apply(&mut module, end, number(0)).op();
+    let zero = module.result(zero).unwrap();
+    let range = LoopRange { lower: number(1), upper: number(9), step: 2 };
+    let outer = AffineLoop::create_for(&mut module, end, range.clone(), &[zero]);
+    assert_eq!(outer.ranges(&module), [range]);
+
+    let (body, index) = (outer.body(&module), outer.indices(&module)[0]);
+    let condition =
+        |least| Condition { set: set(1, [AffineExpr::dim(0) - least]), operands: vec![index] };
+    let guard = AffineIf::create(&mut module, Place::Start(body), condition(3), &[Type::INDEX]);
+    guard.set_condition(&mut module, condition(5));
+    let (then, otherwise) = (guard.then_block(&module), guard.else_block(&module).unwrap());
+    let seven = AffineMapOp::create_max(&mut module, Place::Start(then), number(7)).op();
+    let (seven, result) = (module.result(seven).unwrap(), module.result(guard.op()).unwrap());
+    for (block, value) in [(then, seven), (otherwise, zero), (body, result)] {
+        module.set_operands(module.last_op(block).unwrap(), &[value]);
+    }
+
+    assert_eq!(verify(&module, module.root()), Ok(()));
+    expect_test::expect![[r#"
+        module {
+          %0 = affine.apply affine_map<() -> (0)>()
+          %1 = affine.for %arg0 = 1 to 9 step 2 iter_args(%arg1 = %0) -> (index) {
+            %2 = affine.if affine_set<(d0) : (d0 - 5 >= 0)>(%arg0) -> index {
+              %3 = affine.max affine_map<() -> (7)>()
+              affine.yield %3 : index
+            } else {
+              affine.yield %0 : index
+            }
+            affine.yield %2 : index
+          }
+        }
+    "#]].assert_eq(&text::print(&module, &Default::default()));
 }

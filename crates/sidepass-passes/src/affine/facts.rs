@@ -15,7 +15,7 @@ use super::rewrite::name;
 use super::symbolic::{self, Axis, literal, position, value_of, values, variable};
 
 /// How many of the enclosing blocks, from the inside, give facts.
-const MAX_LEVELS: usize = 32;
+pub const MAX_LEVELS: usize = 32;
 /// How many `affine.min` and `affine.max` ops give facts to one question.
 const MAX_EXTREMA: usize = 16;
 /// How many cases one question may be split into.

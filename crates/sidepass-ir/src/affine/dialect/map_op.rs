@@ -61,11 +61,25 @@ impl AffineMapOp {
 
     /// Creates an `affine.apply`.
     pub fn create_apply(module: &mut Module, place: Place, map: ValueMap) -> Self {
-        let name = module.intern("affine.apply");
+        Self::create(module, place, "affine.apply", map)
+    }
+
+    /// Creates an `affine.min`.
+    pub fn create_min(module: &mut Module, place: Place, map: ValueMap) -> Self {
+        Self::create(module, place, "affine.min", map)
+    }
+
+    /// Creates an `affine.max`.
+    pub fn create_max(module: &mut Module, place: Place, map: ValueMap) -> Self {
+        Self::create(module, place, "affine.max", map)
+    }
+
+    fn create(module: &mut Module, place: Place, name: &str, map: ValueMap) -> Self {
+        let name = module.intern(name);
         let op = module.insert_op(place, NewOp { results: &[Type::INDEX], ..NewOp::new(name) });
-        let apply = Self { op, kind: MapOpKind::Apply };
-        apply.set_map(module, map);
-        apply
+        let created = Self::from_op(module, op).expect("the name is that of a computation");
+        created.set_map(module, map);
+        created
     }
 
     /// The op itself.

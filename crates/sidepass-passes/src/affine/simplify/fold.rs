@@ -9,6 +9,10 @@ use crate::affine::notes::Notes;
 use crate::affine::rewrite::{poses_as_symbol, replace, replace_with_block, terminator, yielded};
 use crate::affine::symbolic::{read_guard, write_condition};
 
+/// The most constraints that are compared with each other, which takes quadratic time. In a longer
+/// list each is compared with the facts alone.
+pub const MAX_COMPARED: usize = 32;
+
 enum Verdict {
     Never,
     Always,
@@ -22,7 +26,8 @@ fn judge(facts: &Facts, mut constraints: Vec<Constraint>) -> Result<Verdict, Unk
     }
     for position in (0..constraints.len()).rev() {
         let constraint = constraints.remove(position);
-        if !facts.implies(&constraints, &constraint)? {
+        let others = if constraints.len() < MAX_COMPARED { constraints.as_slice() } else { &[] };
+        if !facts.implies(others, &constraint)? {
             constraints.insert(position, constraint);
         }
     }

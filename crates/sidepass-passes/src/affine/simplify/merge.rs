@@ -3,6 +3,7 @@
 use sidepass_sdk::ir::affine::AffineIf;
 use sidepass_sdk::prelude::*;
 
+use super::fold::MAX_COMPARED;
 use crate::affine::notes::Notes;
 use crate::affine::rewrite::{
     is_bare, is_defined_in, is_observable, poses_as_symbol, replace_with_block, terminator, yielded,
@@ -35,7 +36,7 @@ pub fn absorb_inner_guard(module: &mut Module, outer: AffineIf, notes: &mut Note
         return None;
     }
     let both = [read_guard(module, outer), read_guard(module, inner)].concat();
-    let condition = write_condition(module, &both)?;
+    let condition = write_condition(module, &both).filter(|_| both.len() <= MAX_COMPARED)?;
     if condition.operands.iter().any(|&operand| is_defined_in(module, operand, outer.op())) {
         return None;
     }

@@ -4,6 +4,7 @@
 //! has become decidable, so a poor choice of step costs code size and never correctness.
 
 mod cut;
+mod pieces;
 mod plan;
 mod step;
 

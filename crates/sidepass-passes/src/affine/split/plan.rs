@@ -5,11 +5,10 @@ use sidepass_sdk::ir::affine::{AffineExpr, AffineIf, AffineLoop, Constraint};
 use sidepass_sdk::prelude::*;
 
 use super::cut::{turning_point, worst_case};
-use super::innermost_loop;
 use super::step::{Action, Step};
-use crate::affine::facts::{Facts, at_least};
+use super::{innermost_loop, pieces};
+use crate::affine::facts::{Facts, MAX_LEVELS, at_least};
 use crate::affine::rewrite::{ancestors, is_defined_in, poses_as_symbol};
-use crate::affine::sum::collected;
 use crate::affine::symbolic::{Axis, read_guard, values, variable, write_condition};
 
 /// The most ops that are moved out of a loop to compute a step's operands there.
@@ -24,7 +23,11 @@ pub fn next_step(module: &Module, outer: AffineLoop) -> Option<Step> {
     let guards = module.walk(outer.op()).filter_map(|op| AffineIf::from_op(module, op));
     let mut candidates = guards.filter(|&guard| {
         let inner = innermost_loop(module, guard.op()).unwrap_or(outer);
-        check_removable(module, guard, inner).is_ok() && shares_scope(module, guard, outer)
+        // From farther out, the guard would not learn of the step.
+        let is_near = ancestors(module, guard.op()).take(MAX_LEVELS - 1).any(|op| op == outer.op());
+        is_near
+            && shares_scope(module, guard, outer)
+            && check_removable(module, guard, inner).is_ok()
     });
     candidates.find_map(|guard| {
         let constraints = read_guard(module, guard);
@@ -167,35 +170,7 @@ impl Planner<'_> {
         if sides.into_iter().any(|side| body.refutes(&[side]) != Ok(false)) {
             return None;
         }
-        let restart = self.next_on_grid(axis, &point)?;
-        let upper = self.tightest(&axis.upper, point, |kept, other| at_least(other, kept));
-        let lower = self.tightest(&axis.lower, restart, at_least);
-        let below = Axis { upper, ..axis.clone() }.to_range(self.module)?;
-        let above = Axis { lower, ..axis.clone() }.to_range(self.module)?;
-        Some(Action::Cut { position, ranges: Box::new([below, above]) })
-    }
-
-    /// The first value from `point` on that the index can step to. That needs every lower bound
-    /// to lie on one grid, whichever of them is the greatest.
-    fn next_on_grid(&self, axis: &Axis, point: &AffineExpr) -> Option<AffineExpr> {
-        let (start, others) = axis.lower.split_first()?;
-        let is_aligned = |other: &AffineExpr| {
-            let aligned = Constraint::zero((other.clone() - start.clone()) % axis.step);
-            self.facts.implies(&[], &aligned) == Ok(true)
-        };
-        let steps = collected(point.clone() - start.clone()).ceil_div(axis.step);
-        others.iter().all(is_aligned).then(|| collected(start.clone() + steps * axis.step))
-    }
-
-    /// The bounds and a new one, without those that another is known to cover.
-    fn tightest(
-        &self,
-        bounds: &[AffineExpr],
-        new: AffineExpr,
-        covers: fn(&AffineExpr, &AffineExpr) -> Constraint,
-    ) -> Vec<AffineExpr> {
-        let is_needed = |old: &&AffineExpr| self.facts.implies(&[], &covers(&new, old)) != Ok(true);
-        let kept: Vec<_> = bounds.iter().filter(is_needed).cloned().collect();
-        [kept, vec![new]].concat()
+        let ranges = pieces::ranges(self.module, &self.facts, axis, &point)?;
+        Some(Action::Cut { position, point, ranges: Box::new(ranges) })
     }
 }

@@ -1,10 +1,13 @@
 //! The two ways in which a loop becomes two.
 
 use sidepass_sdk::ir::Place;
-use sidepass_sdk::ir::affine::{AffineIf, AffineLoop, Condition, LoopRange};
+use sidepass_sdk::ir::affine::{AffineExpr, AffineIf, AffineLoop, Condition, LoopRange};
 use sidepass_sdk::prelude::*;
 
+use super::pieces;
+use crate::affine::facts::Facts;
 use crate::affine::rewrite::{duplicate, inherit_location, terminator};
+use crate::affine::symbolic::Axis;
 
 /// The most ops that a step adds besides the copy: a guard and its two yields.
 pub const OVERHEAD: usize = 3;
@@ -12,8 +15,8 @@ pub const OVERHEAD: usize = 3;
 pub enum Action {
     /// One copy runs if the condition holds, and the other if not.
     Hoist(Condition),
-    /// The copies run in turn, with these ranges for the index at `position`.
-    Cut { position: usize, ranges: Box<[LoopRange; 2]> },
+    /// The copies run in turn, with the index at `position` below `point` and then from it on.
+    Cut { position: usize, point: AffineExpr, ranges: Box<[LoopRange; 2]> },
 }
 
 pub struct Step {
@@ -41,7 +44,13 @@ impl Step {
                 inherit_location(module, guard, self.guard.op());
                 vec![guard]
             }
-            Action::Cut { position, ranges } => cut(module, original, position, *ranges).into(),
+            Action::Cut { position, point, ranges } => {
+                let axis = &Axis::all_of(module, original)[position];
+                let capped = pieces::capped(module, original, axis, &point).and_then(|point| {
+                    pieces::ranges(module, &Facts::at(module, original.op()), axis, &point)
+                });
+                cut(module, original, position, capped.unwrap_or(*ranges)).into()
+            }
         }
     }
 }

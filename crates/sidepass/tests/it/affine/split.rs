@@ -1,8 +1,12 @@
 //! `affine-split`.
 
+use std::path::Path;
+
 use expect_test::{Expect, expect};
+use sidepass_harness::affine::passes::{opt, run};
 
 use super::after;
+use crate::support::{SIDEPASS, Scratch};
 
 fn check(body: &str, expected: Expect) {
     expected.assert_eq(&after("affine-split", body));
@@ -175,4 +179,35 @@ fn a_parallel_loop_that_may_hold_a_barrier_stays_whole() {
             // 3: missed: the parallel loop holds an unknown op, which may be a barrier
         "#]],
     );
+}
+
+#[test]
+fn the_largest_index_may_stand_for_no_limit() {
+    let source = "func.func private @printI64(i64)
+      func.func @digits(%n: index, %m: index) {
+        affine.for %i = 0 to %n {
+          %digit = arith.index_cast %i : index to i64
+          affine.if affine_set<(i)[m] : (i <= m)>(%i)[%m] { func.call @printI64(%digit) : (i64) -> () }
+        }
+        affine.for %i = 0 to 8 step 2 {
+          %digit = arith.index_cast %i : index to i64
+          affine.if affine_set<(i)[m] : (m == i)>(%i)[%m] {} else {
+            func.call @printI64(%digit) : (i64) -> ()
+          }
+        }
+        return
+      }
+      func.func @main() {
+        %n = arith.constant 4 : index
+        %two = arith.constant 2 : index
+        %largest = arith.constant 9223372036854775807 : index
+        call @digits(%n, %two) : (index, index) -> ()
+        call @digits(%n, %largest) : (index, index) -> ()
+        return
+      }";
+    let scratch = Scratch::new();
+    let (input, output) = (scratch.write("in.mlir", source), scratch.path("out.mlir"));
+    opt(Path::new(SIDEPASS), &["affine-split"], &input, &output).unwrap();
+    assert!(!scratch.read("out.mlir").contains("affine.if"));
+    assert_eq!(run(&output, true).unwrap(), ["012", "046", "0123", "0246"].concat());
 }
