@@ -2,7 +2,7 @@
 //!
 //! It runs the start of the first iteration, so an invariant is loaded only where the loop would
 //! have loaded it. It then counts the iterations in which no limit is reached and no index wraps.
-//! Whenever a test fails, or the count is too small, the original loop runs from its start.
+//! Whenever a test fails, or the count is too small, the original loop goes on from there.
 
 use sidepass_sdk::Copies;
 use sidepass_sdk::prelude::*;
@@ -10,9 +10,11 @@ use sidepass_sdk::prelude::*;
 use super::matcher::{CompareLoop, Limit, Step};
 
 pub struct Entry {
+    /// Takes the loop's counters, and runs the guards.
+    pub restart: Block,
     /// Where the search starts. It has no terminator yet.
     pub block: Block,
-    /// The loop's counters before its first iteration.
+    /// The loop's counters where this search starts.
     pub start: Vec<Value>,
     /// The first element of each array.
     pub arrays: [Value; 2],
@@ -28,22 +30,25 @@ impl Entry {
         step_bytes: u32,
     ) -> Self {
         let edge = func.outgoing(preheader)[0];
-        let start = func.edge_args(edge).to_vec();
-        let original = func.split_edge(edge);
-        func.erase(func.terminator(preheader).expect("a preheader ends with a branch"));
+        let initial = func.edge_args(edge).to_vec();
+        let types: Vec<Type> = initial.iter().map(|&value| func.type_of(value)).collect();
+        let (restart, original) = (func.create_block(&types), func.create_block(&[]));
+        let start = func.block_args(restart).to_vec();
+        func.redirect(edge, restart, &initial);
+        func.at_end(original).located_at(found.test).br(edge.to, &start);
         let mut first = Copies::default();
         func.block_args(edge.to)
             .iter()
             .zip(&start)
             .for_each(|(&arg, &value)| first.set(arg, value));
 
-        let mut guards = Guards { func, found, block: preheader, original, first };
+        let mut guards = Guards { func, found, block: restart, original, first };
         guards.run_first_iteration();
         let bytes = guards.count_bytes();
         let enough = guards.at().compare_const(Predicate::Uge, bytes, step_bytes);
         guards.require(enough, true);
         let arrays = found.addresses.map(|address| guards.first.value(address));
-        Entry { block: guards.block, start, arrays, bytes }
+        Entry { restart, block: guards.block, start, arrays, bytes }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The two ways from the search back into the original code.
+//! The two ways from the search onward.
 
 use sidepass_sdk::Copies;
 use sidepass_sdk::prelude::*;
@@ -6,16 +6,10 @@ use sidepass_sdk::prelude::*;
 use super::entry::Entry;
 use super::matcher::CompareLoop;
 
-/// Lets the loop go on from the offset that `block` takes.
-pub fn resume_loop(
-    func: &mut Function,
-    inner: &Loop,
-    found: &CompareLoop,
-    entry: &Entry,
-    block: Block,
-) {
+/// Starts again from the offset that `block` takes.
+pub fn start_again(func: &mut Function, found: &CompareLoop, entry: &Entry, block: Block) {
     let counters = counters_at_offset(func, found, entry, block);
-    func.at_end(block).br(inner.header(), &counters);
+    func.at_end(block).br(entry.restart, &counters);
 }
 
 /// Computes what the loop would have in the iteration that finds the difference, and leaves as it

@@ -56,8 +56,8 @@ fn widen(func: &mut Function, inner: &Loop) -> Result<Widened, Decline> {
 
     let entry = Entry::build(func, &found, preheader, search.step_bytes);
     let outcome = search.build(func, &entry);
+    exits::start_again(func, &found, &entry, outcome.equal);
     exits::leave_at_difference(func, inner, &found, &entry, outcome.differ);
-    exits::resume_loop(func, inner, &found, &entry, outcome.equal);
     Ok(Widened {
         test: found.test,
         element_bytes: found.element_bytes,

@@ -1,11 +1,10 @@
 //! The wide search for the first byte that differs.
 //!
 //! A wide load may pass the difference, and so the end of an array, but it never enters a page
-//! that the original loop would not have read. Each one either stays inside the page of a byte
-//! that the loop is sure to read, or reaches back over bytes that were found equal.
+//! that the original loop would not have read: one search stays inside the pages of the first two
+//! elements, which the loop is sure to read. At a page boundary it ends, and a new one starts.
 //!
-//! Most matches are short, so the first two steps are tried with the least set-up. After them
-//! the search goes from one page boundary to the next with no check in between.
+//! Most matches are short, so the first two steps are tried with the least set-up.
 
 use sidepass_sdk::prelude::*;
 
@@ -27,7 +26,7 @@ pub struct Search {
 pub struct Outcome {
     /// The arrays first differ in the element that holds this byte.
     pub differ: Block,
-    /// They are equal up to this offset, which starts an element, and the search can go no further.
+    /// They are equal up to this offset, which starts an element and is not zero.
     pub equal: Block,
 }
 
@@ -63,11 +62,12 @@ impl Search {
             bytes: entry.bytes,
             outcome,
         };
-        let (by_elements, by_pages) =
-            (code.func.create_block(&[]), code.func.create_block(&[word]));
-        code.first_steps(by_elements, by_pages);
-        code.step_by_elements(by_elements, by_pages);
-        code.page_by_page(by_pages);
+        let near_boundary = code.func.create_block(&[]);
+        code.check_pages(near_boundary);
+        code.first_two_steps();
+        code.pairs_to_boundary();
+        code.block = near_boundary;
+        code.elements_to_boundary();
         outcome
     }
 }
@@ -140,7 +140,8 @@ impl<'m> Code<'_, 'm> {
         at.br(self.outcome.differ, &[offset]);
     }
 
-    fn first_steps(&mut self, by_elements: Block, by_pages: Block) {
+    /// Goes on if two steps fit in the page of each array.
+    fn check_pages(&mut self, otherwise: Block) {
         let Search { step_bytes, page_bytes, .. } = self.search;
         for array in self.arrays {
             // These bits are all zero only for an address in the last two steps of its page.
@@ -149,72 +150,84 @@ impl<'m> Code<'_, 'm> {
             let beyond = at.binary_const(Opcode::Add, address, 2 * step_bytes);
             let place = at.binary_const(Opcode::And, beyond, page_bytes - 2 * step_bytes);
             let has_room = at.compare_const(Predicate::Ne, place, 0);
-            self.leave_unless(has_room, Flags::LIKELY, by_elements, &[]);
+            self.leave_unless(has_room, Flags::LIKELY, otherwise, &[]);
         }
-        let (zero, one, two) =
-            (self.offset(0), self.offset(step_bytes), self.offset(2 * step_bytes));
-        self.compare_step(zero, Flags::empty());
-        let bytes = self.bytes;
-        let has_second = self.at().compare(Predicate::Uge, bytes, two);
-        self.leave_unless(has_second, Flags::LIKELY, by_pages, &[one]);
-        self.compare_step(one, Flags::empty());
-        self.at().br(by_pages, &[two]);
     }
 
-    /// Near the end of a page, the first step goes element by element.
-    fn step_by_elements(&mut self, start: Block, by_pages: Block) {
-        let Search { step_bytes, element_bytes, .. } = self.search;
-        self.block = start;
-        let zero = self.offset(0);
-        let (header, offset) = self.start_loop(zero);
-        let [a, b] = self.load_both(Type::int(8 * element_bytes), offset);
-        let are_equal = self.at().compare(Predicate::Eq, a, b);
-        self.leave_unless(are_equal, Flags::LIKELY, self.outcome.differ, &[offset]);
-        let mut at = self.at();
-        let next = at.binary_const(Opcode::Add, offset, element_bytes);
-        let has_more = at.compare_const(Predicate::Ult, next, step_bytes);
-        at.cond_br(has_more, (header, &[next]), (by_pages, &[next]));
+    fn first_two_steps(&mut self) {
+        let (step_bytes, bytes) = (self.search.step_bytes, self.bytes);
+        let (zero, one) = (self.offset(0), self.offset(step_bytes));
+        self.compare_step(zero, Flags::UNLIKELY);
+        let is_short = self.func.create_block(&[]);
+        let has_more = self.at().compare_const(Predicate::Ugt, bytes, 2 * step_bytes);
+        self.leave_unless(has_more, Flags::LIKELY, is_short, &[]);
+        self.compare_step(one, Flags::UNLIKELY);
+
+        let onward = std::mem::replace(&mut self.block, is_short);
+        let last = self.at().binary_const(Opcode::Sub, bytes, step_bytes);
+        self.compare_step(last, Flags::empty());
+        self.finish_at(bytes);
+        self.block = onward;
     }
 
-    /// `start` takes the number of bytes found equal, which is at least one step.
-    fn page_by_page(&mut self, start: Block) {
-        let step_bytes = self.search.step_bytes;
-        self.block = start;
-        let done = self.func.block_args(start)[0];
-        let run = self.bytes_to_boundary(done);
-        let has_more = self.at().compare_const(Predicate::Ne, run, 0);
-        self.leave_unless(has_more, Flags::LIKELY, self.outcome.equal, &[done]);
-        let end = self.at().add(done, run);
-        let last = self.at().binary_const(Opcode::Sub, end, step_bytes);
-
+    /// The last pair of steps ends at the boundary, and overlaps what came before.
+    fn pairs_to_boundary(&mut self) {
+        let pair_bytes = 2 * self.search.step_bytes;
+        let (end, done) = (self.boundary(), self.offset(pair_bytes));
+        let last = self.at().binary_const(Opcode::Sub, end, pair_bytes);
         let finish = self.func.create_block(&[]);
         let (header, offset) = self.start_loop(done);
         let is_before_last = self.at().compare(Predicate::Ult, offset, last);
         self.leave_unless(is_before_last, Flags::LIKELY, finish, &[]);
-        self.compare_step(offset, Flags::LIKELY);
-        let next = self.at().binary_const(Opcode::Add, offset, step_bytes);
+        let next = self.compare_pair(offset);
         self.at().br(header, &[next]);
 
-        // The last step ends at the boundary, and overlaps what came before.
         self.block = finish;
-        self.compare_step(last, Flags::empty());
-        self.at().br(start, &[end]);
+        let end = self.compare_pair(last);
+        self.finish_at(end);
     }
 
-    /// The whole elements from `done` to the limit, or to the end of either array's page.
-    fn bytes_to_boundary(&mut self, done: Value) -> Value {
+    /// Gives the offset after the pair.
+    fn compare_pair(&mut self, mut offset: Value) -> Value {
+        let step_bytes = self.search.step_bytes;
+        for _ in 0..2 {
+            self.compare_step(offset, Flags::LIKELY);
+            offset = self.at().binary_const(Opcode::Add, offset, step_bytes);
+        }
+        offset
+    }
+
+    /// Takes at least one element, which may itself lie across the boundary.
+    fn elements_to_boundary(&mut self) {
+        let element_bytes = self.search.element_bytes;
+        let (end, zero) = (self.boundary(), self.offset(0));
+        let (header, offset) = self.start_loop(zero);
+        let [a, b] = self.load_both(Type::int(8 * element_bytes), offset);
+        let are_equal = self.at().compare(Predicate::Eq, a, b);
+        self.leave_unless(are_equal, Flags::LIKELY, self.outcome.differ, &[offset]);
+        let (equal, mut at) = (self.outcome.equal, self.at());
+        let next = at.binary_const(Opcode::Add, offset, element_bytes);
+        let has_more = at.compare(Predicate::Ult, next, end);
+        at.cond_br(has_more, (header, &[next]), (equal, &[next]));
+    }
+
+    fn finish_at(&mut self, offset: Value) {
+        self.func.at_end(self.block).br(self.outcome.equal, &[offset]);
+    }
+
+    /// The offset of the limit or of the first page boundary in either array, in whole elements.
+    fn boundary(&mut self) -> Value {
         let Search { page_bytes, element_bytes, .. } = self.search;
         let (arrays, bytes, page) = (self.arrays, self.bytes, self.offset(page_bytes));
         let mut at = self.at();
-        let mut run = at.sub(bytes, done);
-        for array in arrays {
-            let start = at.ptr_to_int(array);
-            let address = at.add(start, done);
-            let used = at.binary_const(Opcode::And, address, page_bytes - 1);
-            let left = at.sub(page, used);
-            run = at.binary(Opcode::UMin, run, left);
-        }
-        at.binary_const(Opcode::And, run, -i128::from(element_bytes))
+        let [a, b] = arrays.map(|array| {
+            let address = at.ptr_to_int(array);
+            at.binary_const(Opcode::And, address, page_bytes - 1)
+        });
+        let used = at.binary(Opcode::UMax, a, b);
+        let left = at.sub(page, used);
+        let end = at.binary(Opcode::UMin, bytes, left);
+        at.binary_const(Opcode::And, end, -i128::from(element_bytes))
     }
 }
 
