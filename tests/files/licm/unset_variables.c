@@ -6,8 +6,9 @@
 SUBJECT int fetch(void) { return 6; }
 
 SUBJECT int guarded(int n, int known) {
-    int value, pair[2], sum = 0;
+    int value, pair[2];
     if (known) value = fetch(), pair[n & 1] = pair[~n & 1] = 6;
+    int sum = 0;
     while (n--) {
         if (!known) continue;
         sum += value * value; // MISSED(gcc): unset

@@ -158,5 +158,6 @@ fn the_typed_views_build_valid_ops() {
             affine.yield %2 : index
           }
         }
-    "#]].assert_eq(&text::print(&module, &Default::default()));
+    "#]]
+    .assert_eq(&text::print(&module, &Default::default()));
 }

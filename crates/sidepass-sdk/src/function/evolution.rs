@@ -122,6 +122,15 @@ impl Function<'_> {
         evolution
     }
 
+    /// Until the compiler has propagated constants, `int i = 0` is a copy of one.
+    fn copied_constant(&self, value: Value) -> Option<i128> {
+        let source = |&value: &Value| {
+            let copy = self.defining_op(value).filter(|&op| self.opcode(op) == Opcode::Copy)?;
+            Some(self.operands(copy)[0])
+        };
+        self.constant(std::iter::successors(Some(value), source).last()?)
+    }
+
     /// `to - from` modulo the width of `from`, if only constants and casts lie between them.
     fn distance(&self, from: Value, mut to: Value) -> Option<i128> {
         let bits = self.width(from)?;
@@ -193,9 +202,9 @@ impl Function<'_> {
                 let distance = self
                     .distance(iv.value, counter)
                     .filter(|_| self.width(iv.value) == self.width(counter))?;
-                Some(self.constant(iv.start?)?.wrapping_add(distance))
+                Some(self.copied_constant(iv.start?)?.wrapping_add(distance))
             });
-            count_trips(first?, step, predicate, self.constant(limit)?, self.width(counter)?)
+            count_trips(first?, step, predicate, self.copied_constant(limit)?, self.width(counter)?)
         };
         Some(
             constant()

@@ -249,6 +249,8 @@ class Applier {
 
     void apply(const wire::step::Redefine &step) {
         gimple *old = numbered.ops[step.op].statement;
+        // Lifting left it on its operands' lists of uses, and it is not coming back.
+        delink_stmt_imm_use(old);
         tree name = gimple_assign_lhs(old);
         code.add(gimple_build_assign(name, code.convert(operand(step.value), TREE_TYPE(name))));
         flush(gimple_location(old), step.spot);
