@@ -14,6 +14,14 @@ pub fn sidepass() -> Result<PathBuf> {
     }
 }
 
+/// The optimized binary of an example pass, or the one beside `$SIDEPASS`.
+pub fn example(name: &str) -> Result<PathBuf> {
+    match env::var_os("SIDEPASS") {
+        Some(_) => Ok(sidepass()?.with_file_name(name)),
+        None => release(name),
+    }
+}
+
 /// The optimized binary of a package of this workspace.
 pub fn release(package: &str) -> Result<PathBuf> {
     let status = Command::new(env!("CARGO"))

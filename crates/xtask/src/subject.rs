@@ -73,7 +73,7 @@ pub fn pass_options(pass: &str) -> Result<Vec<OsString>> {
     let name = pass.split(':').next().unwrap_or_default();
     let mut options = vec!["-p".into(), pass.into()];
     if sidepass_harness::root().join("examples").join(name).is_dir() {
-        options.extend(["--server".into(), binaries::release(name)?.into()]);
+        options.extend(["--server".into(), binaries::example(name)?.into()]);
     }
     Ok(options)
 }

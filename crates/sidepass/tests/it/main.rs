@@ -1,6 +1,9 @@
 //! Tests of the `sidepass` command. They are modules of one binary, since linking many is slow.
 
 mod affine;
+mod built_in_passes;
+mod examples;
+mod programs;
 mod pypto;
 mod support;
 mod view;
