@@ -5,11 +5,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use sidepass_wire::OnError;
 
+use crate::document::Part;
 use crate::pipeline::{self, FileFilter, Glob, PassOptions, Request};
 
 const FILE_NAME: &str = "sidepass.toml";
@@ -19,9 +20,9 @@ const MAX_SIZE: u64 = 1 << 20;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
-    /// Where relative paths and globs start.
+    /// Its own file, in a folder with no symbolic links.
     #[serde(skip)]
-    folder: PathBuf,
+    path: PathBuf,
     #[serde(rename = "version", deserialize_with = "known_version")]
     _version: (),
     servers: Vec<PathBuf>,
@@ -98,18 +99,24 @@ impl Config {
         let size = fs::metadata(path).map_or(0, |file| file.len());
         ensure!(size <= MAX_SIZE, "{name} is larger than the limit of {MAX_SIZE} bytes");
         let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
-        let config: Self = toml::from_str(&text)
-            .map_err(|error| anyhow!("{name}: {}", error.to_string().trim_end()))?;
+        let config: Self = toml::from_str(&text).map_err(|error| {
+            let before = text.get(..error.span().unwrap_or_default().start).unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;
+            let file = Part { name: &name.to_string(), text: &text, first_line: 1 };
+            file.error(line as u32, column as u32, error.message())
+        })?;
         let path = std::path::absolute(path)?;
-        Ok(Self { folder: path.parent().unwrap_or(&path).canonicalize()?, ..config })
+        let folder = path.parent().unwrap_or(&path).canonicalize()?;
+        Ok(Self { path: folder.join(path.file_name().unwrap_or_default()), ..config })
     }
 
     /// The command line's options, and this config wherever they are silent.
     pub fn under(self, given: &PassOptions) -> PassOptions {
-        let folder = &self.folder;
+        let folder = self.path.parent().unwrap_or(&self.path);
         let locate = |path: PathBuf| folder.join(path);
         let passes = if given.passes.is_empty() {
-            self.passes.into_iter().map(|pass| pass.into_request(folder)).collect()
+            self.passes.into_iter().map(|pass| pass.into_request(&self.path)).collect()
         } else {
             given.passes.clone()
         };
@@ -132,12 +139,12 @@ impl Config {
 }
 
 impl Pass {
-    fn into_request(self, folder: &Path) -> Request {
+    fn into_request(self, config: &Path) -> Request {
         let options = self.options.into_iter().map(|(key, value)| (key, Some(value.into_text())));
         Request {
             name: self.name,
             options: options.collect(),
-            base: folder.to_owned(),
+            config: Some(config.to_owned()),
             files: FileFilter { only: self.files, skip: self.skip_files },
             functions: self.functions,
             skip_functions: self.skip_functions,

@@ -54,11 +54,11 @@ impl AttachOptions {
             // A link needs the run-time code of every pass that saw one of its objects.
             arguments.goal != Goal::Compile
                 || sources.is_empty()
-                || sources.iter().any(|source| pass.files.admits(source, &pass.base))
+                || sources.iter().any(|source| pass.admits(source))
         });
         let mut pipeline = options.resolve()?;
         for (index, pass) in options.passes.iter().enumerate() {
-            let skipped = sources.iter().filter(|source| !pass.files.admits(source, &pass.base));
+            let skipped = sources.iter().filter(|source| !pass.admits(source));
             let skipped = skipped.map(|source| (index, source.display().to_string()));
             pipeline.setup.skipped_sources.extend(skipped);
         }

@@ -79,9 +79,10 @@ impl PassOptions {
         let mut setup = self.empty_setup()?;
         let mut infos = Vec::new();
         for request in &self.passes {
-            let (server, info) = catalog.find(&request.name)?;
+            let blame = |error| request.blame(error);
+            let (server, info) = catalog.find(&request.name).map_err(blame)?;
             let index = setup.servers.iter().position(|known| known == server);
-            let pass = request.check(info, index.unwrap_or(setup.servers.len()))?;
+            let pass = request.check(info, index.unwrap_or(setup.servers.len())).map_err(blame)?;
             if index.is_none() {
                 setup.servers.push(server.to_owned());
             }

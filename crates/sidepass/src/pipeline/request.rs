@@ -1,9 +1,9 @@
 //! One `-p`, as the user wrote it, and its check against what the pass takes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use sidepass_wire::{OptionInfo, PassInfo, PassSetup, Placement};
 
 use super::{FileFilter, absolute, placement};
@@ -13,8 +13,8 @@ pub struct Request {
     pub name: String,
     /// Keys with their values. A bare word has none.
     pub options: Vec<(String, Option<String>)>,
-    /// The folder that relative paths start from; empty for the current one.
-    pub base: PathBuf,
+    /// The config that asked for it, unless the command line did.
+    pub config: Option<PathBuf>,
     pub files: FileFilter,
     pub functions: Vec<String>,
     pub skip_functions: Vec<String>,
@@ -39,6 +39,24 @@ impl FromStr for Request {
 }
 
 impl Request {
+    /// Whether the pass is to see a source file.
+    pub fn admits(&self, source: &Path) -> bool {
+        self.files.admits(source, self.base())
+    }
+
+    /// Where relative paths start.
+    fn base(&self) -> &Path {
+        self.config.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// Adds to an error the config that caused it, if one did.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        match &self.config {
+            Some(config) => error.context(config.display().to_string()),
+            None => error,
+        }
+    }
+
     pub(super) fn check(&self, info: &PassInfo, server: usize) -> Result<PassSetup> {
         let mut pass = PassSetup {
             name: info.name.clone(),
@@ -89,7 +107,7 @@ impl Request {
             "text" => return Ok(value),
             "path" if value.is_empty() => return Ok(value),
             "path" => {
-                let path = absolute(&self.base.join(&value))?;
+                let path = absolute(&self.base().join(&value))?;
                 let text = path.to_str().with_context(|| format!("{path:?} is not UTF-8"))?;
                 return Ok(text.to_owned());
             }
