@@ -2,6 +2,7 @@
 
 mod affine;
 mod built_in_passes;
+mod driver;
 mod examples;
 mod programs;
 mod pypto;

@@ -1,0 +1,68 @@
+//! `sidepass report`.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use super::{Shell, assert_mentions};
+
+const REMARKS: &str = r#"{"pass":"licm","kind":"missed","function":"blur","file":"src/a b.c","line":41,"message":"may alias\nthe store","data":{}}
+
+{"message":"hoisted","pass":"licm","kind":"applied","function":"blur","file":"src/a b.c","line":9,"data":{"ops":2}}
+{"pass":"unit","kind":"note","function":null,"file":null,"line":0,"message":"\u001b[2Jdone"}
+"#;
+
+fn shell() -> Shell {
+    let shell = Shell::new();
+    shell.write("remarks", format!("\u{feff}{}", REMARKS.replace('\n', "\r\n")));
+    shell
+}
+
+#[test]
+fn the_table_is_in_source_order() {
+    expect![[r#"
+        PLACE         FUNCTION  PASS  KIND     MESSAGE
+        -             -         unit  note      [2Jdone
+        src/a b.c:9   blur      licm  applied  hoisted
+        src/a b.c:41  blur      licm  missed   may alias the store
+
+        licm: 1 applied, 1 missed
+        unit: 1 note"#]]
+    .assert_eq(&shell().run("sidepass report remarks"));
+}
+
+#[test]
+fn sarif_has_a_result_for_each_remark_chosen() {
+    let log = shell().run("sidepass report --format sarif -p licm --kind applied - <remarks");
+    let log: Value = serde_json::from_str(&log).unwrap();
+    assert_eq!(log["version"], "2.1.0");
+    assert_eq!(log["runs"][0]["tool"]["driver"]["rules"], json!([{ "id": "licm/applied" }]));
+    let expected = json!([{
+        "ruleId": "licm/applied",
+        "level": "note",
+        "message": { "text": "hoisted" },
+        "locations": [{
+            "physicalLocation": {
+                "artifactLocation": { "uri": "src/a%20b.c" },
+                "region": { "startLine": 9 },
+            },
+            "logicalLocations": [{ "name": "blur", "kind": "function" }],
+        }],
+        "properties": { "kind": "applied", "data": { "ops": 2 } },
+    }]);
+    assert_eq!(log["runs"][0]["results"], expected);
+}
+
+#[test]
+fn a_bad_line_is_named_and_the_old_output_stays() {
+    let shell = shell();
+    let stderr =
+        shell.fail(r#"echo old >out; echo '{"pass":1}' >>remarks; sidepass report remarks -o out"#);
+    assert_mentions(&stderr, &["remarks", "line 5"]);
+    assert_eq!(shell.read("out"), "old\n");
+}
+
+#[test]
+fn reads_what_a_compile_wrote() {
+    let table = Shell::new().run("sidepass cc $ANSWER --remarks r gcc *.c && sidepass report r");
+    assert_mentions(&table, &["one.c:1", "two.c:1", "answer: 2 applied"]);
+}
