@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -77,14 +78,10 @@ impl Trials {
         Ok(Outcome { failed, edits: edits.lines().map(|line| Edit(line.to_owned())).collect() })
     }
 
-    /// The function before and after an edit, in the last trial that allowed it.
-    pub fn dumps(&self, edit: &Edit) -> Result<[String; 2]> {
+    /// The files that hold the function before and after an edit that some trial allowed.
+    pub fn dumps(&self, edit: &Edit) -> [PathBuf; 2] {
         let stem = edit_file_stem(&edit.0);
-        let read = |side| {
-            fs::read_to_string(self.folder.path().join(format!("dumps/{stem}.{side}.mlir")))
-                .context("the pass left no dump of its edit")
-        };
-        Ok([read("before")?, read("after")?])
+        ["before", "after"].map(|side| self.folder.path().join(format!("dumps/{stem}.{side}.mlir")))
     }
 
     /// The end of what the command printed in the last trial, unless that was shown.

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use similar::TextDiff;
+use sidepass_diff::{DiffOptions, Program, diff};
 
+use super::diff::{load_module, write_section};
 use crate::bisect::{self, Edit, Trials};
-use crate::output::{self, BOLD, GREEN, RED};
+use crate::output::{self, BOLD};
 use crate::pipeline::parse_timeout;
 
 #[derive(clap::Args)]
@@ -72,15 +73,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn show(out: &mut impl Write, edit: &Edit, trials: &Trials) -> Result<()> {
     let [pass, file, function] = edit.parts();
     writeln!(out, "\n{BOLD}pass '{pass}' in function '{function}' of {file}{BOLD:#}")?;
-    let [before, after] = trials.dumps(edit)?;
-    let diff = TextDiff::from_lines(&before, &after);
-    for line in diff.unified_diff().header("before", "after").to_string().lines() {
-        let style = match line.as_bytes().first() {
-            Some(b'-') => RED,
-            Some(b'+') => GREEN,
-            _ => anstyle::Style::new(),
-        };
-        writeln!(out, "{style}{line}{style:#}")?;
-    }
-    Ok(())
+    let options = DiffOptions::default();
+    let [before, after] = trials.dumps(edit).map(|dump| load_module(&dump));
+    let changes = diff(&Program::new(before?, &options), &Program::new(after?, &options));
+    Ok(changes.sections.iter().try_for_each(|section| write_section(out, section))?)
 }

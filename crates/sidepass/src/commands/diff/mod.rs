@@ -10,6 +10,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use render::Report;
+pub use render::write_section;
 use sidepass_diff::{Diff, DiffOptions, Program, diff};
 use sidepass_ir::Module;
 
@@ -120,7 +121,7 @@ impl Args {
     }
 }
 
-fn load_module(path: &Path) -> Result<Module> {
+pub fn load_module(path: &Path) -> Result<Module> {
     Ok(Source::read(path)?.whole().load_well_formed()?.module)
 }
 

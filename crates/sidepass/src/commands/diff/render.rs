@@ -121,7 +121,7 @@ fn write_step(out: &mut impl Write, step: &Step) -> io::Result<()> {
     }
 }
 
-fn write_section(out: &mut impl Write, section: &Section) -> io::Result<()> {
+pub fn write_section(out: &mut impl Write, section: &Section) -> io::Result<()> {
     let title = match (&section.old_name, &section.new_name) {
         (Some(old), Some(new)) if old == new => old.clone(),
         (Some(old), Some(new)) => format!("{old}, renamed to {new}"),
