@@ -90,7 +90,9 @@ impl<'a> Runner<'a> {
 
     fn locate(&self, module: &Module, op: Op, fallback: Option<Op>) -> Location {
         let op = fallback.filter(|_| module.pos(op).line == 0).unwrap_or(op);
-        let handle = self.cx.numbering.and_then(|numbering| numbering.location_handle(op));
+        // The compiler knows no place for a new op, but it does for the function.
+        let handle_of = |op| self.cx.numbering?.location_handle(op);
+        let handle = handle_of(op).or_else(|| handle_of(fallback?));
         Location { handle: handle.unwrap_or(0), ..location_of(module, op) }
     }
 

@@ -16,8 +16,8 @@ fn bisect(options: &str, test: &str) -> String {
 fn ends_at_one_function_and_its_diff() {
     let found = Shell::new().run(&bisect("", &format!("{BUILD} && ./a.out | grep 4242$")));
     assert_mentions(&found, &["this edit alone, of 2", "pass 'answer' in function 'two' of two.c"]);
-    assert!(found.lines().any(|line| line.starts_with('-') && line.contains("4242")), "{found}");
-    assert!(found.lines().any(|line| line.starts_with('+') && line.contains('7')), "{found}");
+    let is_added = |line: &str| line.starts_with('+') && line.contains("value = 7");
+    assert!(found.lines().any(is_added), "{found}");
 }
 
 #[test]

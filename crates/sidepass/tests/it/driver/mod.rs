@@ -64,7 +64,7 @@ impl Shell {
         command
             .env("PATH", env::join_paths(ours.into_iter().chain(env::split_paths(&path))).unwrap());
         command.env("ANSWER", "--server test-passes -p answer:value=7");
-        command.env("CCACHE_DIR", self.path("ccache")).env("DISTCC_DIR", self.path("distcc"));
+        command.env("CCACHE_DIR", self.path("ccache")).env("DISTCC_DIR", self.root());
         command.env("DISTCC_HOSTS", "localhost").env("LC_ALL", "C").env_remove("MAKEFLAGS");
         command
     }
