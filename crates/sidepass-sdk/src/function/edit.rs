@@ -209,7 +209,7 @@ impl<'m> Function<'m> {
             Opcode::Opaque => self.is_implicit(part) && self.opcode(part) != Opcode::Undef,
             _ => self.opcode(part) == Opcode::Opaque && self.implicit_part(operand).is_some(),
         });
-        is_built_in || opcode == Opcode::Kill || self.flags(op).contains(Flags::STARTS_BLOCK)
+        is_built_in || self.flags(op).contains(Flags::STARTS_BLOCK)
     }
 
     /// Makes every use of `old` a use of `new`, except in the op that defines `new`.

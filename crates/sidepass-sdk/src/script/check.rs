@@ -5,11 +5,18 @@ use sidepass_ir::{Block, Op, Value, Violation, verify};
 
 use crate::Function;
 use crate::function::Moved;
+use crate::host::Kill;
 
 /// Finishes an edited function and checks it. Returns the blocks that were deleted as unreachable.
 pub(crate) fn check(func: &mut Function) -> Result<Vec<Block>, Violation> {
     if let Some(refusal) = func.journal.refusal.take() {
         return Err(refusal);
+    }
+    // A compiler cannot point one of these at another object, and can always do without it.
+    for kill in func.find::<Kill>() {
+        if func.changed_operands(kill.op()).next().is_some() {
+            func.erase(kill);
+        }
     }
     let dead_blocks = func.prune();
     verify(func, func.op())?;

@@ -18,8 +18,8 @@ inline pass_data describe_pass(opt_pass_type type) { return {type, "*sidepass", 
 
 inline void offer_current_function(size_t pass) {
     if (seen_error()) return;
-    if (!(cfun->curr_properties & PROP_ssa)) return session->skip(pass, "the function is not in SSA form there");
     stages[pass].was_reached = true;
+    if (!(cfun->curr_properties & PROP_ssa)) return session->skip(pass, "the function is not in SSA form there");
     refresh_calls();
     GccFunction function(host->program);
     session->run(pass, function);

@@ -6,5 +6,6 @@ mod driver;
 mod examples;
 mod programs;
 mod pypto;
+mod sdk;
 mod support;
 mod view;

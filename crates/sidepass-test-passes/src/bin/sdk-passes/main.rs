@@ -1,0 +1,20 @@
+//! Passes that use every part of the SDK, so that tests can see what a real compiler makes of it.
+
+mod construct;
+mod describe;
+mod flow;
+mod scramble;
+
+use sidepass_sdk::prelude::*;
+
+fn main() -> ExitCode {
+    Server::new()
+        .pass(construct::Construct)
+        .pass(construct::Reshape)
+        .pass(describe::Describe)
+        .pass(describe::Listen)
+        .pass(describe::Facts::default())
+        .pass(flow::Flow)
+        .pass(scramble::Scramble)
+        .run()
+}
