@@ -22,8 +22,7 @@ pub(super) fn function_text(module: &Module, func: Op) -> String {
 }
 
 pub(super) fn as_module(functions: &str) -> String {
-    let empty_block = if functions.is_empty() { "^bb0:\n" } else { "" };
-    format!("\"builtin.module\"() ({{\n{empty_block}{functions}}}) : () -> ()\n")
+    format!("\"builtin.module\"() ({{\n{functions}}}) : () -> ()\n")
 }
 
 pub(super) fn write_pair(folder: &Path, stem: &str, before: &str, after: &str) -> Result<()> {
@@ -45,7 +44,11 @@ impl Dumps {
         }
     }
 
+    /// Writes nothing if the pass has seen no function.
     pub fn write(&self, folder: &Path, stem: &str) -> Result<()> {
+        if self.before.is_empty() {
+            return Ok(());
+        }
         write_pair(folder, stem, &as_module(&self.before), &as_module(&self.after))
     }
 }

@@ -17,7 +17,8 @@ pub(super) fn converse(server: &mut Server, link: &mut dyn Link) -> Result<()> {
         let reply = session.handle(&request, link).unwrap_or_else(Failure::into_reply);
         link.reply(reply, &|| session.subject(&request))?;
     }
-    Ok(())
+    // A compile that fails does not end its passes.
+    (0..session.dumps.len()).try_for_each(|index| session.write_dumps(index))
 }
 
 fn greet<'s>(server: &'s mut Server, link: &mut dyn Link) -> Result<Option<Session<'s>>> {
@@ -71,11 +72,16 @@ impl Session<'_> {
             Request::EndUnit { .. } => self.hook(index, link, |pass, cx| pass.end_unit(cx)),
             _ => self.hook(index, link, |pass, cx| pass.begin_unit(cx)),
         };
-        let is_last = outcome.is_err() || matches!(request, Request::EndUnit { .. });
-        if let Some(folder) = self.setup.dump_ir.as_ref().filter(|_| is_last) {
-            self.dumps[index].write(folder, &dump_stem(&self.unit, &self.setup, index))?;
+        if matches!(request, Request::EndUnit { .. }) {
+            self.write_dumps(index)?;
         }
         outcome
+    }
+
+    fn write_dumps(&mut self, index: usize) -> Result<()> {
+        let Some(folder) = &self.setup.dump_ir else { return Ok(()) };
+        std::mem::take(&mut self.dumps[index])
+            .write(folder, &dump_stem(&self.unit, &self.setup, index))
     }
 
     fn skip(&mut self, request: &Request) -> Result<Reply, Failure> {

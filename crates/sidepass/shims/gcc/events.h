@@ -32,7 +32,8 @@ inline void finished_type(void *data) {
 
 template <u32 Events, class Event> void declared(void *data) {
     tree decl = static_cast<tree>(data);
-    if (!is_usable(decl)) return;
+    // The C parser also calls back for each field, and for its own unnamed helpers.
+    if (!is_usable(decl) || TREE_CODE(decl) == FIELD_DECL || !DECL_NAME(decl)) return;
     session->broadcast(Events, Event{host->program.describe(decl)});
     host->program.symbols.leave_function();
 }

@@ -30,6 +30,7 @@
 #include "calls.h"
 #include "varasm.h"
 #include "except.h"
+#include "cfganal.h"
 #include "cfgcleanup.h"
 #include "cfgloop.h"
 #include "gimple-iterator.h"

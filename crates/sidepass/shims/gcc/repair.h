@@ -162,6 +162,18 @@ inline void tell_callers(const Changes &changes) {
     refresh_calls();
 }
 
+// Live code may still name a state of memory that only dead code makes.
+inline void delete_dead_blocks() {
+    find_unreachable_blocks();
+    tree name;
+    unsigned version;
+    FOR_EACH_SSA_NAME(version, name, cfun) {
+        basic_block home = virtual_operand_p(name) ? gimple_bb(SSA_NAME_DEF_STMT(name)) : nullptr;
+        if (home && !(home->flags & BB_REACHABLE)) mark_virtual_operand_for_renaming(name);
+    }
+    delete_unreachable_blocks();
+}
+
 inline void verify_function() {
     bool had_dominators = dom_info_available_p(CDI_DOMINATORS);
     compat::verify_statements(cfun);
@@ -176,7 +188,7 @@ inline void repair(const Changes &changes) {
     // These look at statements that may be about to go with their blocks.
     forget_ranges(changes);
     unmark_tail_calls(changes);
-    delete_unreachable_blocks();
+    delete_dead_blocks();
     for (gimple *statement : changes.erased) release_defs(statement);
     reset_stale_debug_binds();
     mark_virtual_operands_for_renaming(cfun);

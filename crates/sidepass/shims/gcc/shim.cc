@@ -59,6 +59,8 @@ void install(const plugin_name_args &plugin) {
     hide_own_switches(plugin.full_name);
     host = new GccHost;
     session = new Session(*host, plugin.argv[0].value);
+    // A fatal error skips every callback, and the servers may still have dumps to write.
+    atexit([] { session->close(); });
     Pipeline::install();
     events::install();
     on<start_unit>(PLUGIN_START_UNIT);

@@ -318,8 +318,10 @@ class SnapshotWriter {
                 last = gsi_stmt(at);
             }
         size_t successors = order_edges(current, last);
-        bool ends_block = last && stmt_ends_bb_p(last);
-        Opcode code = terminator_of(last, ends_block, successors);
+        // GCC does not count its dispatcher of abnormal edges among the statements that end a block.
+        bool has_odd_edge = has_abnormal_or_eh_outgoing_edge_p(current.bb);
+        bool ends_block = last && (stmt_ends_bb_p(last) || has_odd_edge);
+        Opcode code = terminator_of(last, ends_block || has_odd_edge, successors);
         bool is_terminator = code == Opcode::CondBr || code == Opcode::Switch || code == Opcode::Return || code == Opcode::Resume;
         if (last && !ends_block) write(0);
         // Nothing may follow an op that ends its block, not even the address in an argument.

@@ -39,7 +39,9 @@ fn create_data(cx: &mut Context) -> Result<()> {
 /// The fields of the program's `model`, reversed, with a volatile and an over-aligned one added.
 fn create_struct(cx: &mut Context) -> Result<()> {
     let model = cx.declaration(&Symbol::new("model"))?.ty.ok_or("no type")?;
-    let Shape::Struct { mut fields } = cx.source_type(model)?.shape else { return Err("no struct".into()) };
+    let Shape::Struct { mut fields } = cx.source_type(model)?.shape else {
+        return Err("no struct".into());
+    };
     fields.reverse();
     let short = cx.create_type(Shape::Integer { bits: 16, signed: true })?;
     let (mut flag, mut wide) = (Field::new("flag", short), Field::new("wide", short));
@@ -55,12 +57,16 @@ fn create_struct(cx: &mut Context) -> Result<()> {
 fn replace_body(func: &mut Function, cx: &mut Context) -> Result<()> {
     use Opcode::*;
     let &[a, b, print] = func.params() else { return Err("subject takes three parameters".into()) };
-    let (puts, slot) = (cx.declare("puts", &[Type::PTR], Some(Type::I32))?, cx.create_local("slot", 8, 8)?);
+    let (puts, slot) =
+        (cx.declare("puts", &[Type::PTR], Some(Type::I32))?, cx.create_local("slot", 8, 8)?);
     let body = func.create_block(&[]);
     let mut at = func.at_end(body);
     let greeting = at.string("new \"body\"");
     at.call(&puts, &[greeting]);
-    let opcodes = [Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, SMin, SMax, UMin, UMax];
+    let opcodes = [
+        Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, SMin, SMax, UMin,
+        UMax,
+    ];
     let mut results = opcodes.map(|opcode| at.binary(opcode, a, b)).to_vec();
     for predicate in Predicate::ALL {
         let holds = at.compare(predicate, a, b);

@@ -47,10 +47,16 @@ impl Pass for Describe {
 fn declared(cx: &mut Context, declaration: &Declaration) -> Result<String> {
     let Declaration { kind, name, location, flags, attributes, .. } = declaration;
     let flags: Vec<_> = flags.iter_names().map(|(flag, _)| flag.to_lowercase()).collect();
-    let attribute = |(name, args): &(String, Vec<Constant>)| format!(" @{name}({})", constants(args));
+    let attribute =
+        |(name, args): &(String, Vec<Constant>)| format!(" @{name}({})", constants(args));
     let attributes: String = attributes.iter().map(attribute).collect();
     let ty = spelled(cx, declaration.ty.ok_or("no type")?)?;
-    Ok(format!("{kind:?} {name}:{}:{} {ty} [{}]{attributes}", location.line, location.column, flags.join(" ")))
+    Ok(format!(
+        "{kind:?} {name}:{}:{} {ty} [{}]{attributes}",
+        location.line,
+        location.column,
+        flags.join(" ")
+    ))
 }
 
 fn constants(values: &[Constant]) -> String {
@@ -81,8 +87,12 @@ pub fn spelled(cx: &mut Context, ty: TypeId) -> Result<String> {
         Shape::Function { result, params, variadic } => {
             format!("fn({} params, variadic={variadic}) -> {}", params.len(), spelled(cx, result)?)
         }
-        Shape::Struct { fields } => format!("struct {} {{{} }} {layout}", described.name, members(cx, &fields)?),
-        Shape::Union { fields } => format!("union {} {{{} }} {layout}", described.name, members(cx, &fields)?),
+        Shape::Struct { fields } => {
+            format!("struct {} {{{} }} {layout}", described.name, members(cx, &fields)?)
+        }
+        Shape::Union { fields } => {
+            format!("union {} {{{} }} {layout}", described.name, members(cx, &fields)?)
+        }
         Shape::Enum { values } => format!("enum {} {values:?}", described.name),
         other => format!("{other:?}"),
     };
@@ -93,7 +103,12 @@ pub fn spelled(cx: &mut Context, ty: TypeId) -> Result<String> {
 fn members(cx: &mut Context, fields: &[Field]) -> Result<String> {
     let member = |field: &Field| {
         let width = field.bit_width.map(|bits| format!(":{bits}")).unwrap_or_default();
-        Ok(format!(" {}@{}{width} {};", field.name, field.bit_offset.unwrap_or(0), spelled(cx, field.ty)?))
+        Ok(format!(
+            " {}@{}{width} {};",
+            field.name,
+            field.bit_offset.unwrap_or(0),
+            spelled(cx, field.ty)?
+        ))
     };
     fields.iter().map(member).collect()
 }
@@ -116,8 +131,12 @@ impl Pass for Listen {
     fn event(&mut self, event: &Event, cx: &mut Context) -> Result<()> {
         let line = match event {
             Event::Include { file } if file.starts_with("/usr") => return Ok(()),
-            Event::BeforePass { pass, .. } | Event::AfterPass { pass, .. } if pass != "ssa" => return Ok(()),
-            Event::Include { file } => format!("include {}", file.rsplit('/').next().unwrap_or(file)),
+            Event::BeforePass { pass, .. } | Event::AfterPass { pass, .. } if pass != "ssa" => {
+                return Ok(());
+            }
+            Event::Include { file } => {
+                format!("include {}", file.rsplit('/').next().unwrap_or(file))
+            }
             Event::Type { ty } => format!("type {}", spelled(cx, *ty)?),
             Event::Declaration { declaration } => format!("declared {}", declaration.name),
             Event::ParsedFunction { declaration } => format!("parsed {}", declaration.name),
@@ -125,7 +144,9 @@ impl Pass for Listen {
                 cx.warning(location, format!("100% {}", tokens[0]));
                 format!("pragma {name} {tokens:?} on line {}", location.line)
             }
-            Event::Attribute { name, args, subject, .. } => format!("{name}({}) on {subject}", constants(args)),
+            Event::Attribute { name, args, subject, .. } => {
+                format!("{name}({}) on {subject}", constants(args))
+            }
             other => format!("{other:?}"),
         };
         cx.note(Anchor::Here, line);

@@ -23,7 +23,9 @@ fn loops(func: &Function) -> Vec<String> {
     let describe = |inside: &Loop| {
         let trips = match func.trip_count(inside) {
             Some(TripCount::Constant(count)) => count.to_string(),
-            Some(TripCount::While { step, predicate, .. }) => format!("while {predicate:?} by {step}"),
+            Some(TripCount::While { step, predicate, .. }) => {
+                format!("while {predicate:?} by {step}")
+            }
             _ => "unknown".into(),
         };
         format!(
@@ -43,11 +45,14 @@ fn loops(func: &Function) -> Vec<String> {
 fn memory(func: &Function, cx: &mut Context) -> Result<Vec<String>> {
     let line = |op: Op| func.location(op).line;
     let states = func.memory_states();
-    let writers: Vec<Op> = func.all_ops().filter(|&op| func.effects(op).contains(Effects::WRITES)).collect();
+    let writers: Vec<Op> =
+        func.all_ops().filter(|&op| func.effects(op).contains(Effects::WRITES)).collect();
     let mut lines = Vec::new();
     for load in func.find::<host::Load>() {
-        let answers = cx.may_alias(&writers.iter().map(|&writer| (load.op(), writer)).collect::<Vec<_>>())?;
-        let aliases: Vec<u32> = writers.iter().zip(answers).filter(|pair| pair.1).map(|pair| line(*pair.0)).collect();
+        let answers =
+            cx.may_alias(&writers.iter().map(|&writer| (load.op(), writer)).collect::<Vec<_>>())?;
+        let aliases: Vec<u32> =
+            writers.iter().zip(answers).filter(|pair| pair.1).map(|pair| line(*pair.0)).collect();
         let state = match states.seen_by(load) {
             Some(MemoryState::After(writer)) => format!("line {}", line(writer)),
             Some(MemoryState::Entry) => "the entry".into(),
@@ -62,9 +67,15 @@ fn memory(func: &Function, cx: &mut Context) -> Result<Vec<String>> {
 fn pointers(func: &Function, cx: &mut Context) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for call in func.find::<host::Call>() {
-        if let (Some("probe"), &[p, q]) = (call.callee(func).as_ref().map(Symbol::name), call.args(func)) {
-            let (into, share) = (cx.may_point_to(p, &Symbol::new("first"))?, cx.may_share_object(p, q)?);
-            lines.push(format!("probe {}: into first {into}, one object {share}", func.location(call).line));
+        if let (Some("probe"), &[p, q]) =
+            (call.callee(func).as_ref().map(Symbol::name), call.args(func))
+        {
+            let (into, share) =
+                (cx.may_point_to(p, &Symbol::new("first"))?, cx.may_share_object(p, q)?);
+            lines.push(format!(
+                "probe {}: into first {into}, one object {share}",
+                func.location(call).line
+            ));
         }
     }
     Ok(lines)

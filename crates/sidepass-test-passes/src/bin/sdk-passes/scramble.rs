@@ -76,14 +76,17 @@ fn rebuild_branch(func: &mut Function, block: Block, as_switch: bool) {
 }
 
 fn split_an_edge(func: &mut Function, block: Block, rng: &mut Rng) {
-    if let Some(edge) = rng.choice(func.outgoing(block)).filter(|&e| func.edge_kind(e) == EdgeKind::Normal) {
+    if let Some(edge) =
+        rng.choice(func.outgoing(block)).filter(|&e| func.edge_kind(e) == EdgeKind::Normal)
+    {
         func.split_edge(edge);
     }
 }
 
 fn replace_by_copy(func: &mut Function, op: Op) {
     let is_replaceable = func.results(op).all(|value| func.is_replaceable(value));
-    if func.is_copyable(op) && is_replaceable && func.operands(op).iter().all(|&v| is_free(func, v)) {
+    if func.is_copyable(op) && is_replaceable && func.operands(op).iter().all(|&v| is_free(func, v))
+    {
         let mut copies = Copies::default();
         func.before(op).copy(op, &mut copies);
         func.results(op).for_each(|value| func.replace_uses(value, copies.value(value)));
@@ -109,9 +112,16 @@ fn spill(func: &mut Function, cx: &mut Context, op: Op) -> Result<()> {
 }
 
 fn swap_with_previous(func: &mut Function, op: Op) {
-    let Some(previous) = func.prev_op(op).filter(|&previous| !func.is_implicit(previous)) else { return };
-    let is_independent = func.operands(op).iter().all(|&value| func.defining_op(value) != Some(previous));
-    if is_independent && func.effects(op).is_empty() && func.is_movable(op) && func.is_movable(previous) {
+    let Some(previous) = func.prev_op(op).filter(|&previous| !func.is_implicit(previous)) else {
+        return;
+    };
+    let is_independent =
+        func.operands(op).iter().all(|&value| func.defining_op(value) != Some(previous));
+    if is_independent
+        && func.effects(op).is_empty()
+        && func.is_movable(op)
+        && func.is_movable(previous)
+    {
         func.before(previous).move_here(op);
     }
 }

@@ -45,14 +45,9 @@ fn every_op_and_every_kind_of_data_can_be_built() {
                 35 of 35
             "#]]
             .assert_eq(&output(&compiler, &built));
-            expect![[r#"
-                struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]              struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]              struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]              struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]              struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]              struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; wide@256 [i16; Some(3)]; } size 64 align 32
-            "#]].assert_eq(&built.notes);
+            let layout = "struct made { bits@0:5 u32; l@64 i64; c@128 i8; flag@144 volatile i16; \
+                          wide@256 [i16; Some(3)]; } size 64 align 32\n";
+            assert_eq!(built.notes, layout);
         }
     }
 }
@@ -89,13 +84,17 @@ int main(int argc, char **) {
             let printed = output(&compiler, &build(&compiler, "a.cpp", source));
             let lines: Vec<&str> = printed.lines().collect();
             // C++ leaves the order of the two calls open.
-            assert!([" -1 0 -1 1 0 1 2 3 61", " 0 1 2 3 -1 0 -1 1 61"].contains(&lines[0]), "{host}: {printed}");
+            assert!(
+                [" -1 0 -1 1 0 1 2 3 61", " 0 1 2 3 -1 0 -1 1 61"].contains(&lines[0]),
+                "{host}: {printed}"
+            );
             assert_eq!(lines[1..], [" 0 1 2 100 100", " -1 9 5"], "{host} {level}");
         }
     }
 }
 
-const SCRAMBLES: &str = "-p scramble -p scramble:at=unit,seed=2 -p scramble:at=loop,seed=3 -p scramble:at=late,seed=4";
+const SCRAMBLES: &str =
+    "-p scramble -p scramble:at=unit,seed=2 -p scramble:at=loop,seed=3 -p scramble:at=late,seed=4";
 
 #[test]
 fn odd_programs_survive_random_edits_at_every_stage() {
@@ -105,7 +104,8 @@ fn odd_programs_survive_random_edits_at_every_stage() {
             let compiler = compiler.flags(&test.language_flags());
             Behaviour::plain(&compiler, test.path())?.check(&compiler, test.path())
         };
-        let remarks = check_all(FileTest::in_folder("identity", &compiler).unwrap(), check).unwrap();
+        let remarks =
+            check_all(FileTest::in_folder("identity", &compiler).unwrap(), check).unwrap();
         assert!(remarks.iter().all(|remarks| !remarks.is_empty()));
     }
 }

@@ -32,8 +32,10 @@ fn build(compiler: &Compiler, name: &str, source: &str) -> Built {
     let scratch = Scratch::new();
     scratch.write("header.h", "int from_header;\n");
     let (source, remarks) = (scratch.write(name, &source[1..]), scratch.path("remarks"));
-    let diagnostics = compiler.remarks_to(&remarks).build(&source, &scratch.path("program")).unwrap();
-    let notes = read_remarks(&remarks).unwrap().into_iter().map(|remark| remark.message + "\n").collect();
+    let diagnostics =
+        compiler.remarks_to(&remarks).build(&source, &scratch.path("program")).unwrap();
+    let notes =
+        read_remarks(&remarks).unwrap().into_iter().map(|remark| remark.message + "\n").collect();
     Built { scratch, notes, diagnostics }
 }
 

@@ -26,7 +26,10 @@ fn each_place_sees_its_functions() {
             ("after:pre", "-O2", "1 seen"),
             ("after:fixup_cfg:2", "-O2", "2 seen"),
         ] {
-            let stats = messages(&format!("--stats --verify -p identity:at={place}"), &format!("{host} {level}"));
+            let stats = messages(
+                &format!("--stats --verify -p identity:at={place}"),
+                &format!("{host} {level}"),
+            );
             assert!(stats.contains(&format!("functions: {counts}")), "{host} {place}: {stats}");
         }
     }
@@ -39,7 +42,10 @@ fn a_pass_can_take_the_place_of_one_of_gccs() {
         build(&cc(options, "gcc-12 -O3 -S").flags(flags), "a.c", source).scratch.read("program")
     };
     let replaced = assembly("-p identity:at=instead:vect", "-fno-tree-slp-vectorize");
-    assert!(!replaced.contains("xmm") && assembly("-p identity", "-fno-tree-slp-vectorize").contains("xmm"));
+    assert!(
+        !replaced.contains("xmm")
+            && assembly("-p identity", "-fno-tree-slp-vectorize").contains("xmm")
+    );
 }
 
 #[test]
@@ -51,7 +57,10 @@ fn a_pass_that_never_ran_says_why_and_passes_werror() {
         ("-p identity:at=after:cfg", "-O2", "not in SSA form"),
     ] {
         let printed = messages(options, &format!("gcc-12 {flags}"));
-        assert!(printed.contains("never ran on") && printed.contains(reason), "{options} {flags}: {printed}");
+        assert!(
+            printed.contains("never ran on") && printed.contains(reason),
+            "{options} {flags}: {printed}"
+        );
     }
     assert!(!messages("-p widen-compare", "gcc-12 -O2").contains("never ran"));
 }
