@@ -1,6 +1,7 @@
 //! The SDK in real compilers, through the passes of `sdk-passes`.
 
 mod editing;
+mod numbering;
 mod placing;
 mod reading;
 
