@@ -17,6 +17,7 @@ pub struct LocalsSummary;
 impl Pass for LocalsSummary {
     const INFO: Info = Info::new("locals-summary")
         .summary("Notes each local variable's type and size")
+        .source_types()
         .options(&[KIND.spec(), PARAMETERS.spec()]);
 
     fn run(&mut self, _: &mut Function, cx: &mut Context) -> Result<()> {

@@ -92,8 +92,7 @@ pub struct Info {
     pub(crate) name: &'static str,
     summary: &'static str,
     pub(crate) stage: Stage,
-    wants: Wants,
-    pub(crate) instruments: bool,
+    pub(crate) wants: Wants,
     events: Events,
     pragmas: &'static [(&'static str, &'static str)],
     attributes: &'static [&'static str],
@@ -109,7 +108,6 @@ impl Info {
             summary: "",
             stage: Stage::Early,
             wants: Wants::empty(),
-            instruments: false,
             events: Events::empty(),
             pragmas: &[],
             attributes: &[],
@@ -136,7 +134,13 @@ impl Info {
     /// It adds calls or counters, so it must not see the functions that cannot have them: those
     /// marked `no_instrument_function`, and those that resolve an ifunc.
     pub const fn instruments(self) -> Self {
-        Self { instruments: true, ..self }
+        Self { wants: self.wants.union(Wants::INSTRUMENTS), ..self }
+    }
+
+    /// It needs the source types of declarations, or the names of locals. Without this, Clang
+    /// gives them only under `-g`.
+    pub const fn source_types(self) -> Self {
+        Self { wants: self.wants.union(Wants::SOURCE_TYPES), ..self }
     }
 
     /// The events that it listens to.

@@ -105,6 +105,10 @@ bitflags::bitflags! {
         const LOOPS_ONLY = 1;
         /// Changing a struct's layout, which only GCC's C front end allows.
         const LAYOUT = 1 << 1;
+        /// Knowing which functions must not be instrumented.
+        const INSTRUMENTS = 1 << 2;
+        /// The names and types of the source, which Clang keeps only as debug info.
+        const SOURCE_TYPES = 1 << 3;
     }
 }
 

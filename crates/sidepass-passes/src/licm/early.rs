@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use sidepass_sdk::ir::analysis::{Cfg, Dominators};
 use sidepass_sdk::prelude::*;
-use sidepass_sdk::program::DeclKind;
 
 /// What is known about when ops run. The graph is that of the function before any hoisting.
 pub struct Timing {
@@ -26,7 +25,8 @@ const MAY_NOT_RETURN: Decline = Decline(
 
 impl Timing {
     pub fn new(func: &Function, cx: &mut Context) -> Result<Timing> {
-        let locals = cx.locals()?.into_iter().filter(|local| local.kind == DeclKind::Local);
+        // Parameters too: without -g, Clang cannot tell them from other locals.
+        let locals = cx.locals()?.into_iter();
         Ok(Timing {
             cfg: func.cfg(),
             dominators: func.dominators(),

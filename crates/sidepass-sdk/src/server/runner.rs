@@ -3,7 +3,7 @@
 use glob::Pattern;
 use sidepass_ir::host::Flags;
 use sidepass_ir::{Block, Module, Op};
-use sidepass_wire::{Location, PassSetup, Query, Setup, Unit};
+use sidepass_wire::{Location, PassSetup, Query, Setup, Unit, Wants};
 
 use super::Link;
 use super::failure::{Failure, guard};
@@ -66,7 +66,9 @@ impl<'a> Runner<'a> {
             || !(functions.is_empty() || functions.iter().any(matches))
         {
             Some("left out by the configuration")
-        } else if self.cx.info.instruments && func.flags(func.op()).contains(Flags::NO_INSTRUMENT) {
+        } else if self.cx.info.wants.contains(Wants::INSTRUMENTS)
+            && func.flags(func.op()).contains(Flags::NO_INSTRUMENT)
+        {
             Some("must not be instrumented")
         } else {
             None

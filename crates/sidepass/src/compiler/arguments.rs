@@ -51,6 +51,10 @@ pub struct Arguments {
     /// The files to compile, headers included, as they were written.
     pub sources: Vec<PathBuf>,
     pub lto: bool,
+    /// Whether the last `-g` flag asks for any debug info.
+    pub debug_info: bool,
+    /// Whether the compiler is to put its own hooks into functions.
+    pub instruments_functions: bool,
     /// The flags that choose which programs the driver runs.
     pub toolchain_flags: Vec<OsString>,
     /// The flags that every object of one program must share.
@@ -98,6 +102,9 @@ impl Scan {
             "-r" => found.goal = found.goal.min(Goal::PartialLink),
             "-fno-lto" => found.lto = false,
             text if text == "-flto" || text.starts_with("-flto=") => found.lto = true,
+            "-g0" | "-ggdb0" => found.debug_info = false,
+            text if is_debug_level(text) => found.debug_info = true,
+            text if text.starts_with("-finstrument-function") => found.instruments_functions = true,
             text if OPTIONS_WITH_VALUE.contains(&text) => drop(rest.next()),
             "-l" | "-Xlinker" => self.feeds_linker |= rest.next().is_some(),
             text if text.starts_with("-l") || text.starts_with("-Wl,") => self.feeds_linker = true,
@@ -129,6 +136,17 @@ impl Scan {
         }
         self.feeds_linker |= !is_header;
     }
+}
+
+/// Other `-g` flags, such as `-gz`, only adjust debug info that one of these asks for.
+fn is_debug_level(flag: &str) -> bool {
+    #[rustfmt::skip]
+    const LEVELS: &[&str] = &[
+        "-g", "--debug", "-ggdb", "-glldb", "-gsce", "-gdbx", "-gdwarf", "-gdwarf-", "-gfull",
+        "-gused", "-gmlt", "-gmodules", "-gline-tables-only", "-gline-directives-only",
+    ];
+    let name = flag.trim_end_matches(|c: char| c.is_ascii_digit());
+    LEVELS.contains(&name) && !matches!(flag, "-gdwarf32" | "-gdwarf64")
 }
 
 /// Puts the words of each `@FILE` in its place. A name that is no file stays, as in GCC.
@@ -216,6 +234,16 @@ mod tests {
         let found = read("-m32 -O2 --sysroot /s -mllvm -x -B bin --target=arm -Bother x.o");
         assert_eq!(found.target_flags, ["-m32", "--sysroot", "/s", "--target=arm"]);
         assert_eq!(found.toolchain_flags, ["-B", "bin", "-Bother"]);
+    }
+
+    #[test]
+    fn knows_whether_debug_info_is_wanted() {
+        for line in ["-g", "-g3", "-ggdb3", "-gdwarf-4", "-g0 -gline-tables-only"] {
+            assert!(read(line).debug_info, "{line}");
+        }
+        for line in ["", "-g -g0", "-gz", "-gdwarf64", "-gsplit-dwarf", "-o -g"] {
+            assert!(!read(line).debug_info, "{line}");
+        }
     }
 
     #[test]

@@ -43,7 +43,7 @@ impl Host for Gcc {
     }
 
     fn shim_build_flags(&self, facts: &Facts) -> Result<Vec<OsString>> {
-        let major: u32 = facts.version.split('.').next().and_then(|n| n.parse().ok()).unwrap_or(0);
+        let major = facts.major();
         ensure!(
             major >= OLDEST_VERSION,
             "GCC {} is too old; sidepass needs GCC {OLDEST_VERSION} or newer",

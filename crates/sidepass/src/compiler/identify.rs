@@ -27,6 +27,13 @@ wire_struct! {
     }
 }
 
+impl Facts {
+    /// The first number of the version, or 0.
+    pub fn major(&self) -> u32 {
+        self.version.split('.').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+    }
+}
+
 pub struct Compiler {
     pub program: PathBuf,
     pub host: &'static dyn Host,
@@ -87,6 +94,11 @@ impl Probe<'_> {
     /// The rest of the plan's first line that starts with `label`.
     pub fn line(&self, label: &str) -> Option<&str> {
         self.plan.lines().find_map(|line| line.strip_prefix(label))
+    }
+
+    /// The word that follows `label` in the plan.
+    pub fn word_after(&self, label: &str) -> Option<&str> {
+        self.plan.split_once(label)?.1.split_whitespace().next()
     }
 
     /// The words of each command in the plan.

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod attach;
+mod clang;
 mod command_line;
 mod gcc;
 mod identify;
@@ -25,7 +26,7 @@ pub use identify::{Compiler, Facts, Probe};
 
 use crate::pipeline::Pipeline;
 
-const HOSTS: &[&dyn Host] = &[&gcc::Gcc];
+const HOSTS: &[&dyn Host] = &[&gcc::Gcc, &clang::Clang];
 
 /// A family of compilers that one shim serves.
 pub trait Host {

@@ -120,7 +120,7 @@ fn host_cxx(compiler: &Compiler) -> Result<(PathBuf, Vec<OsString>)> {
         let program = program.with_context(|| format!("cannot find SIDEPASS_CXX, {chosen:?}"))?;
         return Ok((program, words.map(OsString::from).collect()));
     }
-    let major = compiler.facts.version.split('.').next().unwrap_or_default();
+    let major = compiler.facts.major();
     let names = ["g++", "c++", "clang++", &format!("g++-{major}"), &format!("clang++-{major}")];
     let program = names.iter().find_map(|name| which::which(name).ok()).context(
         "building the shim needs a C++ compiler; install the package g++, or name one in \
