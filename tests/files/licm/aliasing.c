@@ -43,7 +43,7 @@ SUBJECT int is_volatile(int n) {
 SUBJECT int in_a_later_iteration(int k) {
     int cells[4] = {1, 1, 1, 1}, sum = 0;
     for (int i = 0; i < 4; i++) {
-        sum += cells[k]; // MISSED
+        sum += cells[k]; // MISSED(gcc)
         cells[i] = 4;
     }
     return sum;

@@ -1,6 +1,7 @@
 // Arithmetic that cannot trap leaves every loop in which it is invariant, even one that never runs.
 // RUN: -O2 -Wall -Wextra -p licm
-// RUN: -O0 -p licm
+// RUN(gcc): -O0 -p licm
+// ALSO(clang): -O0 -p licm
 // ALSO: -O3 -g -p licm:at=loop
 #include "../support.h"
 

@@ -31,7 +31,7 @@ SUBJECT int after_an_exit(int n, const int *bonus) {
     int sum = 0;
     do {
         if (n > 3) break;
-        sum += *bonus; // MISSED: may not run
+        sum += *bonus; // MISSED(gcc): may not run
     } while (--n);
     return sum;
 }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 pub const SIDEPASS: &str = env!("CARGO_BIN_EXE_sidepass");
 
 /// The compilers that CI covers.
-pub const HOSTS: &[&str] = &["gcc-12", "gcc-11"];
+pub const HOSTS: &[&str] = &["gcc-12", "gcc-11", "clang-22"];
 
 /// The start of a `sidepass` command line.
 pub fn sidepass() -> Command {
