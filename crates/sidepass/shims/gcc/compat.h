@@ -11,7 +11,13 @@ inline void suppress_warnings(gimple *statement) {
 #endif
 }
 
-inline void add_exception_edge(gimple *statement) { make_eh_edges(statement); }
+inline void add_exception_edge(gimple *statement) {
+#if GCCPLUGIN_VERSION_MAJOR >= 14
+    make_eh_edge(statement);
+#else
+    make_eh_edges(statement);
+#endif
+}
 
 inline void verify_statements(function *fun) { verify_gimple_in_cfg(fun, true); }
 
@@ -30,28 +36,45 @@ inline void forget_effects(modref_summary &summary, [[maybe_unused]] tree functi
 #endif
 }
 
+// What GCC does on an internal error.
+struct InternalErrorPolicy {
+    void (*hook)(std::remove_pointer_t<decltype(global_dc)> *, const char *, va_list *);
+    bool aborts;
+
+    // Puts this policy in force, and becomes the one that it replaced.
+    void swap_in() {
+#if GCCPLUGIN_VERSION_MAJOR >= 16
+        // GCC's own cannot be read, so one that does the same stands in for it.
+        global_dc->set_internal_error_callback(std::exchange(hook, [](auto *, const char *, va_list *) { warn_if_plugins(); }));
+        global_dc->set_abort_on_error(std::exchange(aborts, false));
+#elif GCCPLUGIN_VERSION_MAJOR >= 14
+        std::swap(hook, global_dc->m_internal_error);
+        std::swap(aborts, global_dc->m_abort_on_error);
+#else
+        std::swap(hook, global_dc->internal_error);
+        std::swap(aborts, global_dc->abort_on_error);
+#endif
+    }
+};
+
 // While one of these lives, an internal error of GCC calls `handler` with its text. That must not return.
 class InternalErrorTrap {
   public:
-    explicit InternalErrorTrap(void (*handler)(const char *))
-        : hook(global_dc->internal_error), aborts(global_dc->abort_on_error) {
+    explicit InternalErrorTrap(void (*handler)(const char *)) {
         current = handler;
-        global_dc->internal_error = [](auto *, const char *format, va_list *args) {
+        policy.hook = [](auto *, const char *format, va_list *args) {
             // GCC's own directives, such as %qs, are not printf's.
             current(strstr(format, "%q") || strstr(format, "%<") ? format : xvasprintf(format, *args));
         };
         // Otherwise GCC bails out before the hook, as its verifiers have printed errors by then.
-        global_dc->abort_on_error = true;
+        policy.aborts = true;
+        policy.swap_in();
     }
-    ~InternalErrorTrap() {
-        global_dc->internal_error = hook;
-        global_dc->abort_on_error = aborts;
-    }
+    ~InternalErrorTrap() { policy.swap_in(); }
 
   private:
     static inline void (*current)(const char *);
-    decltype(global_dc->internal_error) hook;
-    bool aborts;
+    InternalErrorPolicy policy;
 };
 
 } // namespace sidepass::compat

@@ -27,10 +27,12 @@ class Applier {
             if (end && end->op.code == Opcode::Resume) require(end->spot.block == script.unwind_block, "it resumes an exception that it has not caught");
         }
         // Such a terminator is two ops, one after the other.
-        std::set<size_t> erased(script.erased_ops.begin(), script.erased_ops.end());
+        std::vector<bool> is_erased = erased_ops();
         for (u32 op : script.erased_ops)
             if (numbered.ops[op].instruction->isTerminator() && !is_terminator(numbered.ops[op].opcode))
-                require(erased.count(op + 1), "it erases an op without the terminator that belongs to it");
+                require(is_erased[op + 1], "it erases an op without the terminator that belongs to it");
+        for (u32 op : script.erased_ops)
+            if (is_second_half(op)) require(is_erased[op - 1], "it erases a terminator without the op that belongs to it");
     }
 
     void run() {
@@ -63,13 +65,22 @@ class Applier {
     Lowering lowering;
 
     std::vector<End> ends;
-    DenseMap<const Value *, u32> block_numbers;
+    Numbers block_numbers;
     // The End of each terminator that is on its way to another block.
-    std::map<const void *, End> lifted;
+    std::vector<End> lifted;
+    Numbers lifted_positions;
     size_t next_copy = 0;
     std::vector<std::pair<Instruction *, WeakTrackingVH>> redefined;
-    std::set<AllocaInst *> used_locals;
+    SmallPtrSet<Value *, 8> used_locals;
     Reach reach = Reach::Nothing;
+
+    bool is_second_half(u32 op) const { return op > 0 && numbered.ops[op - 1].instruction == numbered.ops[op].instruction; }
+
+    std::vector<bool> erased_ops() const {
+        std::vector<bool> is_erased(numbered.ops.size());
+        for (u32 op : script.erased_ops) is_erased[op] = true;
+        return is_erased;
+    }
 
     void prepare() {
         EliminateUnreachableBlocks(function, nullptr, true);
@@ -121,7 +132,9 @@ class Applier {
 
     void lift(u32 op) {
         auto [instruction, opcode] = numbered.ops[op];
-        if (is_terminator(opcode)) lifted[instruction] = std::exchange(end_of(instruction), {});
+        if (!is_terminator(opcode)) return;
+        lifted_positions[instruction] = lifted.size();
+        lifted.push_back(std::exchange(end_of(instruction), {}));
     }
 
     BasicBlock::iterator position(const wire::Spot &spot) const {
@@ -174,7 +187,7 @@ class Applier {
             relocated(*instruction, opcode);
         }
         if (!is_terminator(opcode)) return;
-        ends[step.spot.block] = std::move(lifted[instruction]);
+        ends[step.spot.block] = std::move(lifted[lifted_positions[instruction]]);
         block_numbers[&block] = step.spot.block;
     }
 
@@ -226,10 +239,10 @@ class Applier {
 
     // Points a terminator at its targets, and gives their phis its arguments.
     void connect(BasicBlock &block, End &end) {
-        std::map<const void *, const Edge *> first_edges;
+        Numbers first_edges;
         for (Edge &edge : end.edges) {
             // A phi takes one value from each block, however many edges come from there.
-            if (first_edges.emplace(edge.target, &edge).first->second->args == edge.args) continue;
+            if (end.edges[first_edges.try_emplace(edge.target, &edge - end.edges.data()).first->second].args == edge.args) continue;
             BasicBlock *middle = BasicBlock::Create(function.getContext(), "", &function);
             BranchInst::Create(edge.target, middle)->setDebugLoc(end.terminator->getDebugLoc());
             pass_arguments(*middle, std::exchange(edge, {middle, {}}));
@@ -256,10 +269,9 @@ class Applier {
             old->replaceAllUsesWith(replacement);
             old->eraseFromParent();
         }
-        std::set<size_t> erased(script.erased_ops.begin(), script.erased_ops.end());
-        for (size_t op : erased) {
+        for (u32 op : script.erased_ops) {
             auto [instruction, opcode] = numbered.ops[op];
-            if (erased.count(op - 1) && numbered.ops[op - 1].instruction == instruction) continue;
+            if (is_second_half(op)) continue;
             // LLVM takes a local with only some of its markers to be dead in between.
             if (opcode == Opcode::Kill) used_locals.insert(as_local(*operands_of(*instruction, opcode)[0]));
             erase(*instruction);
@@ -275,7 +287,7 @@ class Applier {
     }
 
     void forget_stale_facts() {
-        for (AllocaInst *slot : used_locals) forget_scope(*slot);
+        for (Value *slot : used_locals) forget_scope(*slot);
         if (!used_locals.empty()) forget_tail_calls(function);
         if (script.changes_values) forget_hidden_promises(function);
         if (reach != Reach::Nothing) admit_effects(function, reach);

@@ -8,18 +8,18 @@ namespace sidepass {
 // The functions that must not be instrumented. It is worked out before LLVM's own passes run.
 class Uninstrumented {
   public:
-    void add(const Function &function) { symbols.insert(symbol_of(function)); }
+    void add(const Function &function) { symbols.try_emplace(symbol_of(function)); }
     bool contains(const Function &function) const { return symbols.count(symbol_of(function)) || symbols.count(original_symbol(function)); }
 
     // An ifunc resolver, and all that it calls, may run before the program is relocated.
     void add_resolvers(const Module &module) {
         std::vector<const Function *> pending;
-        std::set<const void *> seen;
+        Numbers seen;
         for (const GlobalIFunc &ifunc : module.ifuncs()) pending.push_back(ifunc.getResolverFunction());
         while (!pending.empty()) {
             const Function *function = pending.back();
             pending.pop_back();
-            if (!function || !seen.insert(function).second) continue;
+            if (!function || !seen.try_emplace(function).second) continue;
             add(*function);
             for (const BasicBlock &block : *function)
                 for (const Instruction &instruction : block)
@@ -38,7 +38,7 @@ class Uninstrumented {
     }
 
   private:
-    std::set<std::string> symbols;
+    Names symbols;
 };
 
 class LlvmFunction final : public HostFunction {

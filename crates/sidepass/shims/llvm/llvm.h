@@ -34,6 +34,10 @@ using namespace llvm;
 using wire::Opcode;
 namespace flag = wire::flag;
 
+// Numbers for LLVM's objects. Each kind of map costs the first build time, so there are few kinds.
+using Numbers = DenseMap<const void *, u32>;
+using Names = std::unordered_map<std::string, u32>;
+
 inline u128 bits_of(const APInt &value) {
     APInt wide = value.zextOrTrunc(128);
     return u128(wide.getRawData()[1]) << 64 | wide.getRawData()[0];

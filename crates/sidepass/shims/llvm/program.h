@@ -1,8 +1,6 @@
 // The unit around a function: its declarations, their initial contents, and its call graph.
 #pragma once
 
-#include <set>
-
 #include "source.h"
 #include "value_types.h"
 
@@ -77,13 +75,13 @@ class Program {
     }
 
   private:
-    using Annotations = std::vector<std::pair<std::string, std::vector<wire::Constant>>>;
-    std::map<std::string, Annotations> annotations;
+    using Annotations = decltype(wire::Declaration::attributes);
+    std::vector<wire::Declaration> annotated;
+    Names annotated_positions;
 
     Annotations annotations_of(const GlobalValue &global) const {
-        auto found = annotations.find(symbol_of(global));
-        if (found == annotations.end() && isa<Function>(global)) found = annotations.find(original_symbol(global));
-        return found == annotations.end() ? Annotations() : found->second;
+        auto found = annotated_positions.find(isa<Function>(global) ? original_symbol(global) : symbol_of(global));
+        return found == annotated_positions.end() ? Annotations() : annotated[found->second].attributes;
     }
 
     // Each entry holds the subject, the text, a file, a line, and a struct of the arguments.
@@ -98,7 +96,9 @@ class Program {
             std::vector<wire::Constant> args;
             if (auto pack = dyn_cast<GlobalVariable>(part(4)))
                 for (unsigned index = 0; Constant *arg = pack->getInitializer()->getAggregateElement(index); index++) args.push_back(constant(*arg));
-            annotations[symbol_of(*subject)].emplace_back(text->c_str(), std::move(args));
+            auto [position, is_new] = annotated_positions.try_emplace(symbol_of(*subject), annotated.size());
+            if (is_new) annotated.emplace_back();
+            annotated[position->second].attributes.emplace_back(text->c_str(), std::move(args));
         }
     }
 
@@ -160,7 +160,7 @@ class Locals {
 
     const std::string &symbol(const AllocaInst *slot) {
         gather();
-        return entries[positions.at(slot)].declaration.symbol;
+        return entries[positions.lookup(slot)].declaration.symbol;
     }
 
     // Null if there is no such local in memory.
@@ -199,8 +199,8 @@ class Locals {
     Function &function;
     bool is_gathered = false;
     std::vector<Entry> entries;
-    std::map<const void *, size_t> positions;
-    std::map<std::string, size_t> by_symbol;
+    Numbers positions;
+    Names by_symbol;
 
     const Entry *find(const std::string &symbol) {
         gather();
@@ -210,8 +210,8 @@ class Locals {
 
     void gather() {
         if (std::exchange(is_gathered, true)) return;
-        std::map<const void *, const DILocalVariable *> homes;
         std::vector<const DILocalVariable *> variables;
+        Numbers homes;
         const DISubprogram *source = function.getSubprogram();
         if (source)
             for (const DINode *node : source->getRetainedNodes())
@@ -219,12 +219,13 @@ class Locals {
         for (BasicBlock &block : function)
             for (Instruction &instruction : block)
                 for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange())) {
-                    if (!record.isDbgValue() && !record.getFragment()) homes.emplace(record.getAddress(), record.getVariable());
-                    if (!record.getDebugLoc().getInlinedAt()) variables.push_back(record.getVariable());
+                    if (record.getDebugLoc().getInlinedAt()) continue;
+                    if (!record.isDbgValue() && !record.getFragment()) homes.try_emplace(record.getAddress(), variables.size());
+                    variables.push_back(record.getVariable());
                 }
         // Slots come first, so that their order does not depend on -g.
         for (Instruction &instruction : function.getEntryBlock())
-            if (AllocaInst *slot = as_local(&instruction)) add(slot, homes[slot], "local");
+            if (AllocaInst *slot = as_local(&instruction)) add(slot, homes.count(slot) ? variables[homes[slot]] : nullptr, "local");
         for (const DILocalVariable *variable : variables)
             if (!positions.count(variable)) add(nullptr, variable, "local");
     }
@@ -239,7 +240,8 @@ class Locals {
         local.kind = variable && variable->isParameter() ? wire::DeclKind::Parameter : wire::DeclKind::Local;
         local.flags = Defined | (slot ? InMemory | AddressTaken : 0) | (variable && variable->isArtificial()) * Artificial;
         if (auto size = slot ? slot->getAllocationSize(program.module.getDataLayout()) : std::nullopt; size && !size->isScalable()) local.size = *size;
-        positions[slot] = positions[variable] = by_symbol[local.symbol] = entries.size();
+        for (const void *key : {(const void *)slot, (const void *)variable}) positions[key] = entries.size();
+        by_symbol[local.symbol] = entries.size();
         return entries.emplace_back(Entry{local, slot, variable}).declaration;
     }
 

@@ -55,7 +55,7 @@ inline void forget_hidden_promises(Function &function) {
 }
 
 // For a local that new code names. That code may lie outside its scope, and may hand it to a callee.
-inline void forget_scope(AllocaInst &slot) {
+inline void forget_scope(Value &slot) {
     for (User *user : make_early_inc_range(slot.users()))
         if (auto marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd()) marker->eraseFromParent();
 }

@@ -47,7 +47,7 @@ class SnapshotWriter {
     wire::Snapshot &snapshot;
     Numbered &numbered;
     // The numbers of blocks and of values.
-    DenseMap<const Value *, u32> numbers;
+    Numbers numbers;
     IncomingValues incoming;
     u32 block = 0;
     wire::Site site;

@@ -101,7 +101,7 @@ class SourceTypes {
     const Module &module;
     const DataLayout &layout;
     std::vector<Entry> entries;
-    std::map<const DIType *, wire::TypeId> ids;
+    Numbers ids;
 
     wire::TypeId add(wire::SourceType type) {
         entries.push_back({nullptr, std::move(type)});

@@ -182,7 +182,7 @@ struct Edges {
 
     explicit Edges(const Instruction &terminator) {
         bool merges = isa<SwitchInst>(terminator) || isa<IndirectBrInst>(terminator);
-        DenseMap<const Value *, u32> known;
+        Numbers known;
         for (unsigned index = 0; index < terminator.getNumSuccessors(); index++) {
             BasicBlock *target = terminator.getSuccessor(index);
             of_successor.push_back(merges ? known.try_emplace(target, targets.size()).first->second : index);
@@ -197,13 +197,18 @@ class IncomingValues {
     Value *value(const PHINode &phi, const BasicBlock *from) {
         constexpr unsigned few = 16;
         if (phi.getNumIncomingValues() <= few) return phi.getIncomingValueForBlock(from);
-        if (!values.count({&phi, from}))
-            for (const Use &use : phi.incoming_values()) values[{&phi, phi.getIncomingBlock(use)}] = use;
-        return values[{&phi, from}];
+        auto [entry, is_new] = tables_of.try_emplace(&phi, tables.size());
+        if (is_new) {
+            Numbers &table = tables.emplace_back();
+            for (unsigned index = 0; index < phi.getNumIncomingValues(); index++) table[phi.getIncomingBlock(index)] = index;
+        }
+        return phi.getIncomingValue(tables[entry->second].lookup(from));
     }
 
   private:
-    std::map<std::pair<const void *, const void *>, Value *> values;
+    // For each phi, the position of each predecessor.
+    std::vector<Numbers> tables;
+    Numbers tables_of;
 };
 
 } // namespace sidepass

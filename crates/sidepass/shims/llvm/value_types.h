@@ -30,15 +30,15 @@ class ValueTypes {
             require(vector->lanes >= 1 && vector->lanes <= max_lanes, "a vector has an impossible length");
             return FixedVectorType::get(int_type(vector->bits), vector->lanes);
         }
-        for (auto [type, name] : opaque_names)
-            if (name == ty.as<wire::ty::Opaque>()->name) return type;
+        for (const auto &[type, name] : opaque_names)
+            if (name == ty.as<wire::ty::Opaque>()->name) return static_cast<Type *>(const_cast<void *>(type));
         throw Refusal{"it names a type that the compiler has not sent"};
     }
 
   private:
     static constexpr u32 max_lanes = 1 << 16;
     LLVMContext &context;
-    std::map<Type *, u32> opaque_names;
+    Numbers opaque_names;
 
     Type *int_type(u32 bits) const {
         require(bits >= 1 && bits <= 128, "an integer has an impossible width");
