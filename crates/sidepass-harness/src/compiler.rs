@@ -49,6 +49,7 @@ impl Language {
 #[derive(Clone, Debug)]
 pub struct Compiler {
     launcher: Vec<OsString>,
+    name: String,
     c_driver: String,
     flags: Vec<String>,
     family: Family,
@@ -62,20 +63,22 @@ impl FromStr for Compiler {
 
     fn from_str(text: &str) -> Result<Compiler> {
         let mut words = text.split_whitespace().map(str::to_owned);
-        let c_driver = words.next().context("the compiler's name is empty")?;
+        let given = words.next().context("the compiler's name is empty")?;
+        let name = given.rsplit('/').next().unwrap_or_default().to_owned();
+        let c_driver = fetched_gcc(&given).unwrap_or(given);
         let flags: Vec<String> = words.collect();
         let ask = |question| Command::new(&c_driver).args(&flags).arg(question).text();
         let version = ask("--version")?;
         let family = if version.contains("clang") { Family::Clang } else { Family::Gcc };
         let architecture = ask("-dumpmachine")?.split('-').next().unwrap_or_default().to_owned();
         let (launcher, cpu_seconds) = (Vec::new(), PROGRAM_CPU_SECONDS);
-        Ok(Compiler { launcher, c_driver, flags, family, architecture, version, cpu_seconds })
+        Ok(Compiler { launcher, name, c_driver, flags, family, architecture, version, cpu_seconds })
     }
 }
 
 impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = self.c_driver.rsplit('/').next().unwrap_or_default();
+        let name = &*self.name;
         let words: Vec<&str> = [name].into_iter().chain(self.flags.iter().map(|f| &**f)).collect();
         f.pad(&words.join(" "))
     }
@@ -203,6 +206,12 @@ impl Compiler {
         (self.architecture != std::env::consts::ARCH)
             .then(|| format!("qemu-{}", self.architecture.replace("powerpc", "ppc")))
     }
+}
+
+/// The driver of a GCC that `scripts/setup` has fetched under this name.
+fn fetched_gcc(name: &str) -> Option<String> {
+    let driver = crate::root().join("target/toolchains").join(name).join("bin/gcc");
+    driver.is_file().then(|| driver.display().to_string())
 }
 
 fn machine_has_avx2() -> bool {

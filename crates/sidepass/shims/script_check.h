@@ -8,13 +8,6 @@
 
 namespace sidepass {
 
-inline bool is_terminator(wire::Opcode code) { return code >= wire::Opcode::Br; }
-
-// Whether an op of the snapshot can be given a new value by step::Redefine.
-inline bool is_arithmetic(wire::Opcode code) {
-    return code >= wire::Opcode::Const && code < wire::Opcode::Load;
-}
-
 class ScriptCheck {
   public:
     ScriptCheck(const wire::Snapshot &snapshot, const wire::Script &script) : script(script) {

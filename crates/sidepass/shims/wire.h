@@ -17,6 +17,13 @@ enum class Opcode : u8 {
     Switch, Dispatch, Return, Resume, Unreachable, Last = Unreachable
 };
 
+inline bool is_terminator(Opcode code) { return code >= Opcode::Br; }
+
+// Whether an op of the snapshot can be given a new value by step::Redefine.
+inline bool is_arithmetic(Opcode code) {
+    return code >= Opcode::Const && code < Opcode::Load;
+}
+
 namespace flag {
 enum : u32 {
     Reads = 1 << 0,

@@ -1,5 +1,5 @@
 // The GCC shim: a plugin that lets passes in another process read and edit GIMPLE.
-// This is its only translation unit.
+// This file includes the rest of its folder.
 
 #include "events.h"
 #include "stages.h"
@@ -73,11 +73,27 @@ void install(const plugin_name_args &plugin) {
     on<finish_unit>(PLUGIN_FINISH);
 }
 
+// The words of a configure command, less those with a path: conda rewrites these in the headers.
+std::string without_paths(std::string_view command) {
+    std::string rest;
+    for (size_t start = 0, end; start < command.size(); start = end + 1) {
+        end = std::min(command.find(' ', start), command.size());
+        if (std::string_view word = command.substr(start, end - start); word.find('/') == word.npos) rest += word;
+    }
+    return rest;
+}
+
+bool was_built_for(plugin_gcc_version running) {
+    if (without_paths(running.configuration_arguments) != without_paths(gcc_version.configuration_arguments)) return false;
+    running.configuration_arguments = gcc_version.configuration_arguments;
+    return plugin_default_version_check(&running, &gcc_version);
+}
+
 } // namespace
 } // namespace sidepass
 
 EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
-    if (!plugin_default_version_check(version, &gcc_version))
+    if (!sidepass::was_built_for(*version))
         fatal_error(UNKNOWN_LOCATION, "%s", "the sidepass shim was built for another GCC; run 'sidepass flags' again");
     try {
         sidepass::install(*plugin);

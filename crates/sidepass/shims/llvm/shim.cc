@@ -1,5 +1,5 @@
 // The LLVM shim: a pass plugin that lets passes in another process read and edit LLVM IR.
-// This is its only translation unit.
+// This file includes the rest of its folder.
 //
 // Every stage is in the pipeline that Clang runs at compile time, also under LTO. So each pass sees
 // each function once, and the linker needs no plugin.

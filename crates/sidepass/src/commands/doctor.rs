@@ -66,7 +66,7 @@ fn examine(compiler: &Compiler, build: bool) -> Result<&'static str> {
     } else if shim::is_cached(compiler) {
         Ok("its shim is built")
     } else {
-        shim::build_command(compiler)?;
+        shim::Recipe::new(compiler)?;
         cache::writable_folder()?;
         Ok("its shim will be built on first use")
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail};
 
@@ -15,16 +15,9 @@ const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shim_sourc
 /// GCC takes the name of a plugin from the name of its file.
 const FILE_NAME: &str = "sidepass.so";
 
-const BUILD_FLAGS: &[&str] = &[
-    "-std=gnu++17",
-    "-O1",
-    "-pipe",
-    "-shared",
-    "-fPIC",
-    "-fno-rtti",
-    "-fvisibility=hidden",
-    "-Wl,--gc-sections,--as-needed,--exclude-libs,ALL",
-];
+const COMPILE_FLAGS: &[&str] =
+    &["-c", "-std=gnu++17", "-O1", "-pipe", "-fPIC", "-fno-rtti", "-fvisibility=hidden"];
+const LINK_FLAGS: &[&str] = &["-shared", "-Wl,--gc-sections,--as-needed,--exclude-libs,ALL"];
 
 /// The shim for a compiler: from `prepared` if that folder is given, or else from the cache.
 pub fn provide(compiler: &Compiler, prepared: Option<&Path>) -> Result<PathBuf> {
@@ -55,7 +48,9 @@ pub fn is_cached(compiler: &Compiler) -> bool {
 
 fn key(compiler: &Compiler) -> String {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(compiler.digest.as_bytes()).update(BUILD_FLAGS.join(" ").as_bytes());
+    hasher
+        .update(compiler.digest.as_bytes())
+        .update([COMPILE_FLAGS, LINK_FLAGS].concat().join(" ").as_bytes());
     for (name, contents) in sources(compiler) {
         hasher.update(name.as_bytes()).update(&contents.len().to_le_bytes()).update(contents);
     }
@@ -72,29 +67,49 @@ fn sources(compiler: &Compiler) -> impl Iterator<Item = (&'static str, &'static 
     SOURCES.iter().copied().filter(move |(name, _)| !is_foreign(name))
 }
 
-/// The command that builds the shim in a folder of its sources, or what is missing for that.
-pub fn build_command(compiler: &Compiler) -> Result<Command> {
-    let host_flags = compiler.host.shim_build_flags(&compiler.facts)?;
-    let (program, flags) = host_cxx(compiler)?;
-    let new_command = || {
-        let mut command = Command::new(&program);
-        command.args(&flags);
-        command
-    };
-    // Loading libstdc++ would cost each compile about a millisecond.
-    let archive = run_tool(new_command().arg("-print-file-name=libstdc++.a"))?.stdout;
-    let mut command = new_command();
-    command.args(BUILD_FLAGS);
-    if archive.starts_with(b"/") {
-        command.args(["-static-libstdc++", "-static-libgcc"]);
+/// The commands that build the shim in a folder of its sources.
+pub struct Recipe {
+    /// They run at the same time.
+    compiles: [Command; 2],
+    link: Command,
+}
+
+impl Recipe {
+    /// An error says what is missing.
+    pub fn new(compiler: &Compiler) -> Result<Self> {
+        let host_flags = compiler.host.shim_build_flags(&compiler.facts)?;
+        let (program, flags) = host_cxx(compiler)?;
+        let cxx = |arguments: &[&str]| {
+            let mut command = Command::new(&program);
+            command.args(&flags).args(arguments);
+            command
+        };
+        let mut compiles = [cxx(COMPILE_FLAGS), cxx(COMPILE_FLAGS)];
+        compiles[0].arg(Path::new(compiler.host.shim_folder()).join("shim.cc")).args(host_flags);
+        compiles[1].arg("session.cc");
+
+        let mut link = cxx(LINK_FLAGS);
+        // Loading libstdc++ would cost each compile about a millisecond.
+        if run_tool(&mut cxx(&["-print-file-name=libstdc++.a"]))?.stdout.starts_with(b"/") {
+            link.args(["-static-libstdc++", "-static-libgcc"]);
+        }
+        link.args(["shim.o", "session.o", "-o", FILE_NAME]);
+        Ok(Self { compiles, link })
     }
-    command.arg(Path::new(compiler.host.shim_folder()).join("shim.cc"));
-    command.args(host_flags).args(["-o", FILE_NAME]);
-    Ok(command)
+
+    fn run(self, work: &Path) -> Result<()> {
+        let run = |mut command: Command| run_tool(command.current_dir(work).env("TMPDIR", work));
+        let [own, shared] = self.compiles;
+        thread::scope(|scope| {
+            let shared = scope.spawn(|| run(shared));
+            run(own).and(shared.join().expect("running a tool does not panic"))
+        })?;
+        run(self.link).map(drop)
+    }
 }
 
 fn build(compiler: &Compiler, work: &Path) -> Result<()> {
-    let mut command = build_command(compiler)?;
+    let recipe = Recipe::new(compiler)?;
     for (name, contents) in sources(compiler) {
         let path = work.join(name);
         fs::create_dir_all(path.parent().unwrap_or(work))
@@ -103,9 +118,7 @@ fn build(compiler: &Compiler, work: &Path) -> Result<()> {
     }
     output::note(format_args!("building the shim for {}; this happens once", compiler.title()));
     let _spinner = output::spinner("compiling");
-    run_tool(command.current_dir(work).env("TMPDIR", work))
-        .with_context(|| format!("cannot build the shim for {}", compiler.title()))?;
-    Ok(())
+    recipe.run(work).with_context(|| format!("cannot build the shim for {}", compiler.title()))
 }
 
 /// A C++ compiler for this machine, with its flags. `CXX` will not do: it may be a cross

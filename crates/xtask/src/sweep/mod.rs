@@ -4,6 +4,7 @@ mod affine_nests;
 mod affine_sets;
 mod bisect;
 mod cases;
+mod compilers;
 mod coverage;
 mod csmith;
 mod files;
@@ -26,6 +27,8 @@ pub enum Sweep {
     AffineNests(affine_nests::Args),
     /// The programs of ../shared/cases keep their results at every -O level.
     Cases(cases::Args),
+    /// Every compiler in the table of docs/compilers.md passes the tests and the cases.
+    Compilers(compilers::Args),
     /// The coverage example agrees with gcov on Lua, and AFL sees its map.
     Coverage(crate::subject::Hosts),
     /// Random programs from csmith keep their results.
@@ -53,6 +56,7 @@ impl Sweep {
             Sweep::Bisect(args) => bisect::run(args),
             Sweep::AffineNests(args) => affine_nests::run(args),
             Sweep::Cases(args) => cases::run(args),
+            Sweep::Compilers(args) => compilers::run(args),
             Sweep::Coverage(hosts) => coverage::run(&hosts),
             Sweep::Csmith(args) => csmith::run(args),
             Sweep::Files(args) => files::run(args),
