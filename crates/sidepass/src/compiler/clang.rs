@@ -49,7 +49,9 @@ impl Host for Clang {
             facts.headers.display()
         );
         // `-isystem /usr/include` would break the C++ library's `#include_next`.
-        Ok(vec!["-DNDEBUG".into(), joined("-I", &facts.headers)])
+        let headers = joined("-I", &facts.headers);
+        // At -O1 the build would take a quarter longer.
+        Ok(vec![headers, "-DNDEBUG".into(), "-Og".into()])
     }
 
     fn check(&self, pipeline: &Pipeline) -> Result<()> {
