@@ -158,7 +158,7 @@ class Program {
         symtab_node *node = is_function ? cgraph_node::get(decl) : nullptr;
         return is_defined * Defined | TREE_PUBLIC(decl) * Public | (!is_function && TREE_READONLY(decl)) * ReadOnly |
                (VAR_P(decl) && DECL_THREAD_LOCAL_P(decl)) * ThreadLocal | DECL_ARTIFICIAL(decl) * Artificial |
-               DECL_IN_SYSTEM_HEADER(decl) * System | is_in_memory(decl) * InMemory |
+               (DECL_IN_SYSTEM_HEADER(decl) != 0) * System | is_in_memory(decl) * InMemory |
                (node ? node->address_taken : TREE_ADDRESSABLE(decl)) * AddressTaken |
                (is_function && DECL_DECLARED_INLINE_P(decl)) * DeclaredInline;
     }
