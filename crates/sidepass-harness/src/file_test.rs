@@ -7,7 +7,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Behaviour, Compiler, Language, Remark, fidelity, files_in};
+use crate::{Behaviour, Compiler, Language, Remark, check_all, fidelity, files_in};
 
 const FOLDER: &str = "tests/files";
 
@@ -62,6 +62,16 @@ impl FileTest {
             paths.iter().map(|path| FileTest::read(path)).collect::<Result<Vec<_>>>()?;
         tests.retain(|test| test.suits(compiler));
         Ok(tests)
+    }
+
+    /// Checks that the odd programs of `tests/files/identity` survive the passes of `compiler`.
+    pub fn check_odd_programs(compiler: &Compiler) -> Result<()> {
+        let check = |test: &FileTest| {
+            let compiler = compiler.flags(&test.language_flags());
+            let plain = Behaviour::plain(&compiler, &test.path)?;
+            plain.check(&compiler, &test.path).with_context(|| compiler.to_string())
+        };
+        check_all(FileTest::in_folder("identity", compiler)?, check).map(drop)
     }
 
     /// Reads the test in `path`.

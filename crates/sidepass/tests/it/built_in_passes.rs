@@ -29,11 +29,12 @@ fn a_hoisted_op_is_in_front_of_the_loop_in_the_dump() {
         let [after, before] = &files_in(&scratch.path("dumps"), &["mlir"]).unwrap()[..] else {
             panic!("expected two dumps");
         };
-        let divides_first = |dump| {
+        let divides_in_the_body = |dump| {
             let ir = std::fs::read_to_string(dump).unwrap();
-            ir.find("host.udiv").unwrap() < ir.find("host.br").unwrap()
+            let block_of = |op| ir.split("\n^bb").position(|block| block.contains(op)).unwrap();
+            block_of("host.udiv") == block_of("host.store")
         };
-        assert!(!divides_first(before) && divides_first(after), "{host}");
+        assert!(divides_in_the_body(before) && !divides_in_the_body(after), "{host}");
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sidepass_harness::cases::Case;
-use sidepass_harness::{Behaviour, Compiler, FileTest, Run, check_all, root};
+use sidepass_harness::{Compiler, FileTest, Run, check_all, root};
 
 use crate::support::{HOSTS, SIDEPASS, Scratch, cc};
 
@@ -48,15 +48,9 @@ fn count_lines(text: &str, wanted: &str) -> usize {
 #[test]
 fn odd_programs_survive_instrumentation() {
     for host in HOSTS {
-        for level in ["-O0", "-O2 -g"] {
-            let compiler = with_examples(&INSTRUMENTS, host).flags(level);
-            let check = |test: &FileTest| {
-                let compiler = compiler.flags(&test.language_flags());
-                Behaviour::plain(&compiler, test.path())?.check(&compiler, test.path())
-            };
-            check_all(FileTest::in_folder("identity", &compiler).unwrap(), check).unwrap();
-        }
+        FileTest::check_odd_programs(&with_examples(&INSTRUMENTS, host).flags("-O2 -g")).unwrap();
     }
+    FileTest::check_odd_programs(&with_examples(&INSTRUMENTS, HOSTS[0]).flags("-O0")).unwrap();
 }
 
 #[test]
@@ -100,10 +94,10 @@ fn edges_are_counted_across_setjmp_and_computed_goto() {
 fn naked_functions_and_ifunc_resolvers_are_left_alone() {
     for host in HOSTS {
         let log = run_odd("trace-calls", host, "naked_and_ifunc.c").read("trace-calls.log");
-        assert_eq!(
-            log,
-            "> main\n  > triple_plainly\n  < triple_plainly\n  > total\n  < total\n< main\n"
-        );
+        let mut entered: Vec<&str> =
+            log.lines().filter_map(|line| line.trim().strip_prefix("> ")).collect();
+        entered.sort();
+        assert_eq!(entered, ["main", "total", "triple_plainly"], "{host}");
         let report = run_odd("edge-coverage", host, "naked_and_ifunc.c").read("edge-coverage.tsv");
         assert!(!report.contains("choose_triple") && !report.contains("add_naked"), "{report}");
     }

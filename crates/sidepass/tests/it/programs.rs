@@ -3,15 +3,11 @@
 
 use sidepass_harness::cases::Case;
 use sidepass_harness::csmith::{self, Verdict};
-use sidepass_harness::{Behaviour, FileTest, Project, check_all, compare_loops, fidelity};
+use sidepass_harness::{FileTest, Project, check_all, compare_loops, fidelity};
 
 use crate::support::{HOSTS, cc};
 
 const TRANSFORMS: &str = "--verify -p licm -p widen-compare";
-
-fn odd_programs(host: &str) -> Vec<FileTest> {
-    FileTest::in_folder("identity", &host.parse().unwrap()).unwrap()
-}
 
 #[test]
 fn file_tests_pass() {
@@ -24,12 +20,7 @@ fn file_tests_pass() {
 #[test]
 fn odd_programs_survive_every_pass() {
     for host in HOSTS {
-        let compiler = cc(TRANSFORMS, host).flags("-O2 -g");
-        let check = |test: &FileTest| {
-            let compiler = compiler.flags(&test.language_flags());
-            Behaviour::plain(&compiler, test.path())?.check(&compiler, test.path())
-        };
-        check_all(odd_programs(host), check).unwrap();
+        FileTest::check_odd_programs(&cc(TRANSFORMS, host).flags("-O2 -g")).unwrap();
     }
 }
 
