@@ -9,7 +9,8 @@ use sidepass_ir::{Block, Module, NewOp, Place};
 type Graph = Vec<Vec<usize>>;
 
 fn graphs() -> impl Strategy<Value = Graph> {
-    (2..14usize).prop_flat_map(|size| prop::collection::vec(prop::collection::vec(1..size, 0..4), size))
+    (2..14usize)
+        .prop_flat_map(|size| prop::collection::vec(prop::collection::vec(1..size, 0..4), size))
 }
 
 fn build(graph: &Graph) -> (Cfg, Vec<Block>) {
@@ -40,7 +41,8 @@ fn dominates(graph: &Graph, above: usize, below: usize) -> bool {
 }
 
 fn post_dominates(graph: &Graph, above: usize, below: usize) -> bool {
-    let exits = |avoided| reachable(graph, below, avoided).iter().any(|&node| graph[node].is_empty());
+    let exits =
+        |avoided| reachable(graph, below, avoided).iter().any(|&node| graph[node].is_empty());
     exits(None) && !exits(Some(above))
 }
 
@@ -48,9 +50,13 @@ fn post_dominates(graph: &Graph, above: usize, below: usize) -> bool {
 fn natural_loop(graph: &Graph, header: usize) -> Option<Vec<usize>> {
     let is_latch = |&node: &usize| graph[node].contains(&header) && dominates(graph, header, node);
     let is_inside = |&node: &usize| {
-        node == header || (dominates(graph, header, node) && reachable(graph, node, Some(header)).iter().any(is_latch))
+        node == header
+            || (dominates(graph, header, node)
+                && reachable(graph, node, Some(header)).iter().any(is_latch))
     };
-    (0..graph.len()).any(|node| is_latch(&node)).then(|| (0..graph.len()).filter(is_inside).collect())
+    (0..graph.len())
+        .any(|node| is_latch(&node))
+        .then(|| (0..graph.len()).filter(is_inside).collect())
 }
 
 proptest! {
@@ -103,5 +109,8 @@ fn a_very_long_chain_needs_no_recursion() {
     let (cfg, blocks) = build(&graph);
     let dominators = Dominators::new(&cfg);
     assert!(dominators.dominates(blocks[1], blocks[size - 1]));
-    assert_eq!(LoopTree::new(&cfg, &dominators).loop_of(blocks[7]).unwrap().blocks().len(), size - 1);
+    assert_eq!(
+        LoopTree::new(&cfg, &dominators).loop_of(blocks[7]).unwrap().blocks().len(),
+        size - 1
+    );
 }

@@ -47,7 +47,10 @@ fn value(func: &Function, opcode: Opcode) -> Value {
 #[track_caller]
 fn refused(rule: &str, edit: fn(&mut Function)) {
     let message = run_on_ir(Edit(edit), &[], FUNCTION).unwrap_err().to_string();
-    assert!(message.contains("pass 'edit' made an invalid edit") && message.contains(rule), "{message}");
+    assert!(
+        message.contains("pass 'edit' made an invalid edit") && message.contains(rule),
+        "{message}"
+    );
 }
 
 #[test]
@@ -85,8 +88,12 @@ fn types_are_kept() {
 
 #[test]
 fn exception_edges_and_their_ops_stay_together() {
-    refused("only the terminator may follow it", |func| _ = func.before(op(func, Opcode::Dispatch)).int(Type::I8, 0));
-    refused("nothing may go before it", |func| _ = func.before(op(func, Opcode::Opaque)).int(Type::I8, 0));
+    refused("only the terminator may follow it", |func| {
+        _ = func.before(op(func, Opcode::Dispatch)).int(Type::I8, 0)
+    });
+    refused("nothing may go before it", |func| {
+        _ = func.before(op(func, Opcode::Opaque)).int(Type::I8, 0)
+    });
     refused("cannot be split", |func| _ = func.split_edge(func.outgoing(func.blocks()[2])[1]));
     refused("cannot be parted", |func| _ = func.split_block(op(func, Opcode::Dispatch)));
     refused("'host.call' cannot be moved", |func| {
@@ -101,7 +108,8 @@ fn exception_edges_and_their_ops_stay_together() {
 
 #[test]
 fn a_refusal_names_the_line_of_the_pass() {
-    let message = run_on_ir(Edit(|func| func.erase(op(func, Opcode::Mul))), &[], FUNCTION).unwrap_err();
+    let message =
+        run_on_ir(Edit(|func| func.erase(op(func, Opcode::Mul))), &[], FUNCTION).unwrap_err();
     let place = format!("the pass erased an operand's op at {}:{}", file!(), line!() - 1);
     assert!(message.to_string().contains(&place), "{message}");
 }
@@ -114,7 +122,10 @@ fn a_moved_op_loses_its_promise() {
     };
     let ir = run_on_ir(Edit(hoist), &[], FUNCTION).unwrap().ir;
     let line = |name: &str| ir.lines().find(|line| line.contains(name)).unwrap();
-    assert!(line("host.add").contains("no_signed_wrap") && !line("host.mul").contains("no_signed_wrap"), "{ir}");
+    assert!(
+        line("host.add").contains("no_signed_wrap") && !line("host.mul").contains("no_signed_wrap"),
+        "{ir}"
+    );
 }
 
 #[test]
@@ -133,12 +144,14 @@ fn code_after_a_call_that_may_throw_goes_on_its_normal_edge() {
 #[test]
 fn a_second_definition_is_merged_through_a_block_argument() {
     let redefine = |func: &mut Function| {
-        let (x, twice, &[.., then, call, _, _]) = (value(func, Opcode::Add), value(func, Opcode::Mul), &func.blocks()[..])
+        let (x, twice, &[.., then, call, _, _]) =
+            (value(func, Opcode::Add), value(func, Opcode::Mul), &func.blocks()[..])
         else {
             unreachable!()
         };
         func.merge_definitions(x, &[(then, twice)]);
-        let passed: Vec<Value> = func.incoming(call).into_iter().map(|edge| func.edge_args(edge)[0]).collect();
+        let passed: Vec<Value> =
+            func.incoming(call).into_iter().map(|edge| func.edge_args(edge)[0]).collect();
         assert_eq!(passed, [x, twice]);
         assert_eq!(func.operands(op(func, Opcode::Call)), func.block_args(call));
         assert_eq!(func.operands(op(func, Opcode::Mul))[0], x);

@@ -31,7 +31,10 @@ proptest! {
 #[test]
 fn a_length_is_not_trusted() {
     let claim = Writer::default().put(&u64::MAX).0.clone();
-    assert_eq!(Reader::new(&claim).get::<Vec<u8>>(), Err(Malformed("a list is longer than the message")));
+    assert_eq!(
+        Reader::new(&claim).get::<Vec<u8>>(),
+        Err(Malformed("a list is longer than the message"))
+    );
 }
 
 #[test]

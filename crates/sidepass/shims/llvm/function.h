@@ -5,6 +5,15 @@
 
 namespace sidepass {
 
+inline std::vector<Function *> direct_callees(Function &function) {
+    std::vector<Function *> callees;
+    for (BasicBlock &block : function)
+        for (Instruction &instruction : block)
+            if (auto call = dyn_cast<CallBase>(&instruction))
+                if (auto callee = dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases())) callees.push_back(callee);
+    return callees;
+}
+
 // The functions that must not be instrumented. It is worked out before LLVM's own passes run.
 class Uninstrumented {
   public:
@@ -12,18 +21,16 @@ class Uninstrumented {
     bool contains(const Function &function) const { return symbols.count(symbol_of(function)) || symbols.count(original_symbol(function)); }
 
     // An ifunc resolver, and all that it calls, may run before the program is relocated.
-    void add_resolvers(const Module &module) {
-        std::vector<const Function *> pending;
+    void add_resolvers(Module &module) {
+        std::vector<Function *> pending;
         Numbers seen;
-        for (const GlobalIFunc &ifunc : module.ifuncs()) pending.push_back(ifunc.getResolverFunction());
+        for (GlobalIFunc &ifunc : module.ifuncs()) pending.push_back(ifunc.getResolverFunction());
         while (!pending.empty()) {
-            const Function *function = pending.back();
+            Function *function = pending.back();
             pending.pop_back();
             if (!function || !seen.try_emplace(function).second) continue;
             add(*function);
-            for (const BasicBlock &block : *function)
-                for (const Instruction &instruction : block)
-                    if (auto call = dyn_cast<CallBase>(&instruction)) pending.push_back(dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases()));
+            for (Function *callee : direct_callees(*function)) pending.push_back(callee);
         }
     }
 
@@ -48,7 +55,7 @@ class LlvmFunction final : public HostFunction {
 
     Function &function;
     Locals locals;
-    // Why LLVM rejects the function, if it does. Its body is then gone, and the compile must fail.
+    // The error and its reason, if LLVM rejects the function. Its body is then gone, and the compile must fail.
     std::optional<std::pair<std::string, std::string>> rejection;
 
     std::string name() const override { return source_name(function); }

@@ -17,6 +17,26 @@ cl::opt<std::string> marks("sidepass-marks", cl::Hidden);
 // Clang makes debug info only for the passes' sake, so it must not reach the object.
 cl::opt<bool> debug_info_is_ours("sidepass-drop-debug-info", cl::Hidden);
 
+// A postorder of the direct calls among these functions.
+std::vector<Function *> callees_first(const std::vector<Function *> &functions) {
+    enum : u32 { Foreign, Unseen, Entered, Placed };
+    Numbers states;
+    for (Function *function : functions) states[function] = Unseen;
+    std::vector<Function *> order, pending(functions.rbegin(), functions.rend());
+    while (!pending.empty()) {
+        Function *function = pending.back();
+        if (states[function] != Unseen) {
+            if (std::exchange(states[function], Placed) == Entered) order.push_back(function);
+            pending.pop_back();
+            continue;
+        }
+        states[function] = Entered;
+        for (Function *callee : direct_callees(*function))
+            if (states.lookup(callee) == Unseen) pending.push_back(callee);
+    }
+    return order;
+}
+
 enum class Stage { Start, Early, Loop, Late, Done };
 
 class Compile {
@@ -58,7 +78,8 @@ class Compile {
     void run_early() {
         session->begin_unit();
         offer_all(passes_at<wire::placement::Early>());
-        for (size_t pass : passes_at<wire::placement::Unit>()) offer_all({pass});
+        for (size_t pass : passes_at<wire::placement::Unit>())
+            for (Function *function : callees_first(functions())) offer(pass, *function);
         for (size_t pass = 0; pass < session->setup.passes.size(); pass++) {
             bool is_late = session->is_at<wire::placement::Loop>(pass) || session->is_at<wire::placement::Late>(pass);
             if (!is_late && !(session->setup.passes[pass].events & wire::events::Ipa)) session->end(pass);

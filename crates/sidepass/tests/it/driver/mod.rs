@@ -10,6 +10,7 @@ mod ccache;
 mod config;
 mod distcc;
 mod faulty_passes;
+mod hosts;
 mod launcher;
 mod new;
 mod options;

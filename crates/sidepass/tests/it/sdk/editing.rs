@@ -3,7 +3,7 @@
 use expect_test::expect;
 use sidepass_harness::{Behaviour, FileTest, check_all, csmith};
 
-use super::{build, gccs, output, with_passes};
+use super::{build, output, with_passes};
 use crate::support::HOSTS;
 
 /// `expected` computes in C what the new body of `subject` computes.
@@ -34,7 +34,7 @@ int main(void) {
 
 #[test]
 fn every_op_and_every_kind_of_data_can_be_built() {
-    for host in gccs() {
+    for host in HOSTS {
         for level in ["-O0", "-O2 -g", "-O2 -flto"] {
             let compiler = with_passes("-p construct", host).flags(level);
             let built = build(&compiler, "a.c", CONSTRUCTED);
