@@ -25,6 +25,7 @@ pub struct Case {
     /// What its `// flags:` line adds.
     pub flags: String,
     only_gcc: bool,
+    needs_int128: bool,
 }
 
 impl fmt::Display for Case {
@@ -40,6 +41,9 @@ impl Case {
         let mut cases = files.iter().map(|path| Case::read(path)).collect::<Result<Vec<_>>>()?;
         cases.retain(|case| !case.only_gcc || compiler.family() == Family::Gcc);
         cases.retain(|case| compiler.compiles(Language::of(&case.path)));
+        if !compiler.has_int128()? {
+            cases.retain(|case| !case.needs_int128);
+        }
         Ok(cases)
     }
 
@@ -47,7 +51,9 @@ impl Case {
         let text = fs::read_to_string(path)?;
         let value = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
         let flags = value("// flags:").unwrap_or_default().to_owned();
-        Ok(Case { path: path.to_owned(), flags, only_gcc: value("// only:") == Some("gcc") })
+        let (only_gcc, needs_int128) =
+            (value("// only:") == Some("gcc"), text.contains("__int128"));
+        Ok(Case { path: path.to_owned(), flags, only_gcc, needs_int128 })
     }
 
     /// Checks that it keeps its result at `level`, and at -O2 that the passes do as its name says.

@@ -143,6 +143,12 @@ impl Compiler {
         language == Language::C || self.is("native")
     }
 
+    /// Whether its target has `__int128`, as no 32-bit one does.
+    pub(crate) fn has_int128(&self) -> Result<bool> {
+        let mut command = self.plain().command(Language::C);
+        Ok(command.args(["-dM", "-E", "-xc", "/dev/null"]).text()?.contains("__SIZEOF_INT128__"))
+    }
+
     /// Whether its `sidepass cc` has a `-p` for `pass`.
     pub fn runs_pass(&self, pass: &str) -> bool {
         let names_it = |word: &OsString| word.to_string_lossy().split(':').next() == Some(pass);

@@ -166,8 +166,6 @@ class Applier {
         return values;
     }
 
-    void go_before(Instruction *user) { lowering.builder.SetInsertPoint(user); }
-
     void apply(const wire::step::Insert &step) {
         go_to(step.spot);
         Value *result = lowering.build(step.op, use(step.op.operands));
@@ -212,7 +210,7 @@ class Applier {
         auto [instruction, opcode] = numbered.ops[step.op];
         require(instruction && step.index < operands_of(*instruction, opcode).size(), "it sets an operand that is not there");
         Use &operand = *operands_of(*instruction, opcode)[step.index];
-        go_before(instruction);
+        lowering.builder.SetInsertPoint(instruction);
         forget_place(*instruction);
         forget_alignment(operand);
         operand.set(use(step.value));
@@ -223,7 +221,7 @@ class Applier {
 
     void apply(const wire::step::SetBranch &step) {
         Instruction *terminator = numbered.ops[step.op].instruction;
-        go_before(terminator);
+        lowering.builder.SetInsertPoint(terminator);
         end_of(terminator).edges[step.index] = edge(step.branch);
     }
 

@@ -29,6 +29,7 @@ class MachineFunction;
 class MachineFunctionAnalysisManager;
 class MachineFunctionPassManager;
 class ModuleInlinerWrapperPass;
+class PassInstrumentationCallbacks;
 } // namespace llvm
 
 #include <llvm/Passes/PassBuilder.h>

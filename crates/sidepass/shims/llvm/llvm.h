@@ -17,7 +17,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
@@ -58,6 +57,15 @@ inline bool is_plain_float(const Type *type) { return type->isFloatTy() || type-
 inline AllocaInst *as_local(Value *value) {
     auto slot = dyn_cast<AllocaInst>(value);
     return slot && slot->isStaticAlloca() && is_plain_pointer(slot->getType()) ? slot : nullptr;
+}
+
+// Whether the dialect shows an address as in bounds. A sum of several terms is spelled in another
+// order than LLVM's, and its parts may then be out of bounds.
+inline bool is_shown_in_bounds(const GEPOperator &offset) {
+    unsigned variables = 0, constants = 0;
+    for (const Use &index : offset.indices())
+        if (auto known = dyn_cast<ConstantInt>(index)) constants |= !known->isZero(); else variables++;
+    return offset.isInBounds() && variables + constants <= 1;
 }
 
 // The name that the linker sees.

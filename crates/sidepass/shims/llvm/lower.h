@@ -45,9 +45,8 @@ class Lowering {
         case Opcode::Hide: return hide(a);
         case Opcode::SpeculativeLoad: return builder.CreateFreeze(builder.CreateAlignedLoad(type, offset(a, b, false), Align(1)));
         case Opcode::VectorEq: return builder.CreateICmpEQ(a, b);
-        case Opcode::MaskAll: return builder.CreateIsNull(clear_lanes(a));
-        case Opcode::MaskFirstClear:
-            return builder.CreateZExtOrTrunc(count_zeros(layout.isBigEndian() ? Intrinsic::ctlz : Intrinsic::cttz, clear_lanes(a)), type);
+        case Opcode::MaskAll: return all_set(lanes(a));
+        case Opcode::MaskFirstClear: return builder.CreateZExtOrTrunc(first_clear(lanes(a)), type);
         case Opcode::Call:
             if (op.detail.is<wire::detail::Symbol>()) return build_call(builder, symbol(op), type, operands);
             return build_call(builder, a, type, ArrayRef(operands).drop_front());
@@ -86,6 +85,7 @@ class Lowering {
     const DataLayout &layout;
     Locals &locals;
     const wire::Script &script;
+    SmallPtrSet<Value *, 8> shared_lanes;
 
     Value *symbol(const wire::Op &op) const {
         const std::string &name = script.symbols[op.detail.as<wire::detail::Symbol>()->name];
@@ -114,10 +114,23 @@ class Lowering {
 
     Value *count_zeros(Intrinsic::ID kind, Value *bits) { return builder.CreateBinaryIntrinsic(kind, bits, builder.getTrue()); }
 
-    // Lane 0 becomes the lowest bit, or on a big-endian target the highest.
-    Value *clear_lanes(Value *mask) {
-        return builder.CreateNot(builder.CreateBitCast(mask, builder.getIntNTy(mask->getType()->getPrimitiveSizeInBits())));
+    // Lane 0 becomes the lowest bit, or on a big-endian target the highest. The users of a compare
+    // share one cast: LLVM would invert a private one for each, which costs a register.
+    Value *lanes(Value *mask) {
+        Type *type = builder.getIntNTy(mask->getType()->getPrimitiveSizeInBits());
+        auto compare = dyn_cast<ICmpInst>(mask);
+        if (!compare) return builder.CreateBitCast(mask, type);
+        if (auto made = dyn_cast_or_null<BitCastInst>(compare->getNextNode()); made && shared_lanes.count(made)) return made;
+        auto made = new BitCastInst(mask, type);
+        shared_lanes.insert(made);
+        made->insertAfter(compare);
+        made->setDebugLoc(compare->getDebugLoc());
+        return made;
     }
+
+    Value *all_set(Value *bits) { return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())); }
+
+    Value *first_clear(Value *bits) { return count_zeros(layout.isBigEndian() ? Intrinsic::ctlz : Intrinsic::cttz, builder.CreateNot(bits)); }
 
     template <class Access> Value *access(Access *made, Type *type, u32 flags) {
         made->setVolatile(flags & flag::Volatile);

@@ -46,7 +46,7 @@ inline void forget_hidden_promises(Function &function) {
             instruction.dropPoisonGeneratingMetadata();
             if (auto call = dyn_cast<CallBase>(&instruction)) forget_argument_facts(*call);
             if (auto offset = dyn_cast<GetElementPtrInst>(&instruction))
-                offset->setNoWrapFlags(offset->isInBounds() ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none());
+                offset->setNoWrapFlags(is_shown_in_bounds(*cast<GEPOperator>(offset)) ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none());
             else if (!isa<FPMathOperator>(instruction) && !(instruction.isBinaryOp() && isa<OverflowingBinaryOperator>(instruction)))
                 instruction.dropPoisonGeneratingFlags();
         }

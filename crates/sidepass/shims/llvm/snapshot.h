@@ -189,7 +189,7 @@ class SnapshotWriter {
         if (opcode == Opcode::Offset) {
             auto &offset = cast<GEPOperator>(instruction);
             operands = offset_operands(offset);
-            if (offset.isInBounds() && offset.getNumIndices() == 1) flags |= flag::InBounds;
+            if (is_shown_in_bounds(offset)) flags |= flag::InBounds;
         } else {
             for (Use *operand : operands_of(instruction, opcode)) operands.push_back(opcode == Opcode::Opaque ? use(*operand) : spell(*operand));
         }

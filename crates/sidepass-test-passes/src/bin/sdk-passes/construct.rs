@@ -9,7 +9,7 @@ use crate::describe::spelled;
 pub struct Construct;
 
 impl Pass for Construct {
-    const INFO: Info = Info::new("construct").stage(Stage::Unit);
+    const INFO: Info = Info::new("construct").stage(Stage::Unit).source_types();
 
     fn run(&mut self, func: &mut Function, cx: &mut Context) -> Result<()> {
         if func.name() == "subject" {

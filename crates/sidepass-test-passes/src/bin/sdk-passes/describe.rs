@@ -10,7 +10,7 @@ use sidepass_sdk::program::{Declaration, Field, Shape, TypeId};
 pub struct Describe;
 
 impl Pass for Describe {
-    const INFO: Info = Info::new("describe").stage(Stage::Unit);
+    const INFO: Info = Info::new("describe").stage(Stage::Unit).source_types();
 
     fn run(&mut self, func: &mut Function, cx: &mut Context) -> Result<()> {
         if func.name() != "subject" {
