@@ -70,6 +70,10 @@ class SourceTypes {
         u64 end = 0, align = 1;
         for (wire::Field &member : members) {
             wire::SourceType type = complete(member.ty);
+            if (member.is_volatile) {
+                type.qualifiers |= wire::qualifier::Volatile;
+                member.ty = add(type);
+            }
             member.align = member.align == 0 || member.bit_width ? type.align : alignment(member.align).value();
             u64 unit = member.align * 8, width = member.bit_width.value_or(*type.size * 8);
             require(!member.bit_width || (type.shape.is<wire::shape::Integer>() && width <= *type.size * 8), "a bit-field does not fit its type");
