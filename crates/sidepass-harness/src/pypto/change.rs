@@ -103,18 +103,29 @@ pub fn scramble(dump: &mut Value, seed: u64) {
     }
 }
 
-/// Makes each function hold `times` copies of its graph.
-pub fn repeat(dump: &mut Value, times: i64) {
+/// The text of a dump in which each function holds `times` copies of its graph.
+///
+/// The copies are made of text, which is many times faster. Each magic gets a run of digits in
+/// front, and each copy has its own number in place of that run.
+pub fn repeat(mut dump: Value, times: usize) -> String {
+    const FRONT: i64 = 987_654_321_012;
+    const GAP: &str = "the copies";
+    let mut tables = Vec::new();
     for function in list_mut(&mut dump["functions"]) {
-        for (table, _) in TABLES {
-            let copies = (0..times).flat_map(|copy| {
-                let mut entities = function[table].clone();
-                map_magics("", &mut entities, &mut |_, magic| magic + copy * 1_000_000);
-                if let Value::Array(entities) = entities { entities } else { Vec::new() }
-            });
-            function[table] = copies.collect();
+        map_magics("", function, &mut |_, magic| FRONT * 1_000_000 + magic);
+        for table in ["operations", "rawtensors", "tensors"] {
+            tables.push(std::mem::replace(&mut function[table], GAP.into()).to_string());
         }
     }
+    let front = FRONT.to_string();
+    let copies = tables.iter().map(|table| {
+        let pieces: Vec<_> = table[1..table.len() - 1].split(&front).collect();
+        let copies = (1..=times).map(|copy| pieces.join(&copy.to_string()));
+        format!("[{}]", copies.filter(|copy| !copy.is_empty()).collect::<Vec<_>>().join(","))
+    });
+    let (frame, gap) = (dump.to_string().replace(&front, "1"), json!(GAP).to_string());
+    let pieces = frame.split(&gap).zip(copies.chain([String::new()]));
+    pieces.map(|(piece, copies)| piece.to_owned() + &copies).collect()
 }
 
 /// A kind of single edit.

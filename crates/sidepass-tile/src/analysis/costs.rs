@@ -98,6 +98,10 @@ impl Costs {
         Ok(self)
     }
 
+    pub(crate) fn table_opcodes(&self) -> impl Iterator<Item = &str> {
+        self.rows.keys().map(String::as_str)
+    }
+
     /// The latency that the table gives an op, if a row fits it.
     pub fn table_latency(&self, m: &Module, op: Operation) -> Option<u64> {
         let rows = self.rows.get(op.opcode(m))?;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json, json};
 use sidepass_ir::Module;
 use sidepass_sdk::{Context, Info, Opt, Pass, Remark, Result, Stage};
@@ -67,13 +68,18 @@ fn choose_costs(m: &Module, ops: &[Operation], cx: &Context) -> Result<(Costs, S
     let costs = text.and_then(|text| costs.with_table(&text));
     let costs = costs.map_err(|error| format!("{}: {error}", path.display()))?;
     let in_table = ops.iter().filter(|&&op| costs.table_latency(m, op).is_some()).count();
-    let origin = match ops.len() - in_table {
+    let mut origin = match ops.len() - in_table {
         0 => "All latencies are from the cost table.".into(),
         rest => format!(
             "Latencies are from the cost table for {in_table} of the ops, \
              and for {rest} from {source}. {CAVEAT}"
         ),
     };
+    let opcodes: FxHashSet<_> = ops.iter().map(|op| op.opcode(m)).collect();
+    let unused: Vec<_> = costs.table_opcodes().filter(|opcode| !opcodes.contains(opcode)).collect();
+    if !unused.is_empty() {
+        origin += &format!(" No op has these opcodes of the table: {unused:?}.");
+    }
     Ok((costs, origin))
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use dagre::graph::{Graph, GraphOptions};
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 
 pub type Point = [i32; 2];
 /// Left, top, width and height.
@@ -14,6 +14,8 @@ pub type Rect = [i32; 4];
 
 const MAX_NODES: usize = 200;
 const MAX_ROUTED_EDGES: usize = 300;
+/// A graph that is wider than this, and much wider than high, is turned to run from left to right.
+const MAX_WIDTH: i32 = 1500;
 const GAP: i32 = 28;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -40,10 +42,19 @@ pub struct Layouts(HashMap<Shape, Layout>);
 
 impl Layouts {
     pub fn of(&mut self, shape: Shape) -> &Layout {
-        let place = |shape: &Shape| {
-            if shape.nodes.len() > MAX_NODES { column(shape) } else { layered(shape) }
-        };
         self.0.entry(shape).or_insert_with_key(place)
+    }
+}
+
+fn place(shape: &Shape) -> Layout {
+    if shape.nodes.len() > MAX_NODES {
+        return column(shape);
+    }
+    match layered(shape, RankDir::TB) {
+        Layout { size: [width, height], .. } if width > MAX_WIDTH.max(3 * height) => {
+            layered(shape, RankDir::LR)
+        }
+        layout => layout,
     }
 }
 
@@ -59,7 +70,7 @@ fn routed_edges(shape: &Shape) -> Vec<(usize, usize)> {
     edges
 }
 
-fn layered(shape: &Shape) -> Layout {
+fn layered(shape: &Shape, rankdir: RankDir) -> Layout {
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
     let mut graph: Graph<NodeLabel, EdgeLabel> = Graph::with_options(options);
     let (node_id, cluster_id) = (|index| format!("n{index}"), |index| format!("c{index}"));
@@ -80,6 +91,7 @@ fn layered(shape: &Shape) -> Layout {
     }
     let gap = f64::from(GAP);
     let options = LayoutOptions {
+        rankdir,
         nodesep: gap,
         ranksep: gap,
         edgesep: 12.0,
@@ -107,6 +119,9 @@ fn layered(shape: &Shape) -> Layout {
 }
 
 fn straight([x, y, width, height]: Rect, to: Rect) -> Vec<Point> {
+    if to[1] < y + height && to[0] > x + width {
+        return vec![[x + width, y + height / 2], [to[0], to[1] + to[3] / 2]];
+    }
     vec![[x + width / 2, y + height], [to[0] + to[2] / 2, to[1]]]
 }
 

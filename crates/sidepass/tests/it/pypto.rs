@@ -206,6 +206,10 @@ fn tile_latency_reports_and_leaves_the_graph_alone() {
         (&json!([10000, 10003]), &json!({"AIV": 100, "MIX": 20}))
     );
 
+    folder.write("typo.toml", "[[cost]]\nopcode = 'sqrt'\nlatency = 70\n");
+    let report = run(&folder, "opt -p tile-latency:costs=typo.toml k.json").2;
+    assert!(report.contains("No op has these opcodes of the table: [\"sqrt\"]"), "{report}");
+
     let written = run(&folder, "opt -p tile-latency:costs=costs.toml,write k.json").1;
     assert_eq!(written.matches("\"latency\": 70").count(), 1);
 }

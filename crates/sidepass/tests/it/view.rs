@@ -1,9 +1,9 @@
 //! The page of `sidepass view`, in a real Chromium.
 
 use serde_json::json;
-use sidepass_harness::{Browser, Run, pypto};
+use sidepass_harness::{Browser, Language, Run, pypto};
 
-use crate::support::{Scratch, sidepass};
+use crate::support::{Scratch, cc, sidepass};
 
 fn open(folder: &Scratch, words: &str) -> Browser {
     let mut view = sidepass();
@@ -78,6 +78,37 @@ fn loops_changes_and_values_of_mlir() {
     assert_eq!(browser.texts(".after .in-loop-op").unwrap().len(), 3);
     browser.click(".after .value", "%k").unwrap();
     assert_eq!(browser.texts(".value.definition, .value.use").unwrap().len(), 3);
+}
+
+#[test]
+fn remarks_stand_at_their_lines_of_a_real_compile() {
+    let folder = Scratch::new();
+    let source = "void scale(unsigned *out, unsigned a, unsigned b, int n) {\n\
+                  for (int i = 0; i < n; i++)\n\
+                  out[i] = i + a * b; /* </script><img src=x onerror=alert(1)> */\n}\n";
+    folder.write("scale.c", source);
+    let mut compile =
+        cc("-p licm --dump-ir dumps --remarks r.jsonl", "gcc-12").command(Language::C);
+    compile.current_dir(folder.root()).args(["-O2", "-c", "scale.c"]).succeed().unwrap();
+    let browser = &mut open(&folder, "dumps r.jsonl");
+
+    let line = browser.texts(".source-line:has(+ .remark.applied)").unwrap();
+    assert_eq!(line, [format!("3{}", source.lines().nth(2).unwrap())]);
+    assert_eq!(browser.texts("img").unwrap(), [""; 0]);
+    assert!(browser.texts(".before .in-loop .line.moved").unwrap()[0].contains("mul"));
+    assert!(browser.texts(".after .node:not(.in-loop) .line.moved").unwrap()[0].contains("mul"));
+    browser.click("#next-change", "").unwrap();
+    assert_eq!(browser.texts(".source-line.picked").unwrap(), line);
+
+    sidepass()
+        .current_dir(folder.root())
+        .args(["view", "dumps", "--no-source", "-o", "bare.html"])
+        .succeed()
+        .unwrap();
+    assert!(
+        folder.read("page.html").contains("onerror")
+            && !folder.read("bare.html").contains("onerror")
+    );
 }
 
 #[test]

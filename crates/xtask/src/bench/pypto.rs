@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 use sidepass_harness::{Run, Usage, pypto, work_folder};
 
 use crate::binaries;
 
 const LOAD: &str = "import json, sys; dumps = [json.load(open(path)) for path in sys.argv[1:]]";
-/// The layout that PyPTO and sidepass write.
+/// The layout that PyPTO and sidepass write. It is too slow to time on the larger input.
 const DUMP: &str = "json.dump(dumps[0], sys.stdout, indent=1)";
 /// Python's fastest way, all in C. It writes a fifth of the bytes.
 const DUMP_COMPACT: &str = "sys.stdout.write(json.dumps(dumps[0]))";
@@ -25,15 +24,18 @@ pub fn run() -> Result<()> {
         command.args(["-c", r#""$@" >/dev/null; [ $? -lt 2 ]"#, "sh"]).arg(&sidepass);
         least(command.args(words.split(' ')).args(files), runs)
     };
-    let small = ["program", "before", "after"].map(|name| input(name, 1));
-    let large = ["program", "before", "after"].map(|name| input(name, 10));
+    let small = ["program", "before", "after"].map(|name| input(&sidepass, name, 1));
+    let large = ["program", "before", "after"].map(|name| input(&sidepass, name, 10));
     let mut usages = Vec::new();
     for ([program, before, after], runs) in [(small, 3), (large, 1)] {
         let (program, before, after) = (&*program?, &*before?, &*after?);
         println!("{} MB:", fs::metadata(program)?.len() / 1_000_000);
-        let (opt, diff) = (ours("opt", &[program], 3)?, ours("diff", &[before, after], 2 * runs)?);
+        let (opt, diff) =
+            (ours("opt", &[program], 2 * runs)?, ours("diff", &[before, after], 2 * runs)?);
         compare("opt", opt, "load and compact dump", python(DUMP_COMPACT, &[program], runs)?);
-        compare("opt", opt, "load and dump", python(DUMP, &[program], 1)?);
+        if usages.is_empty() {
+            compare("opt", opt, "load and dump", python(DUMP, &[program], 1)?);
+        }
         compare("diff", diff, "load of both", python("", &[before, after], runs)?);
         let passes = ours("opt -p tile-cse -p tile-dce -p normalize", &[program], runs)?;
         usages.push([opt, diff, passes]);
@@ -54,16 +56,15 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-/// A large shared dump, unpacked, with `times` copies of each graph. It is made once.
-fn input(name: &str, times: i64) -> Result<PathBuf> {
+/// A large shared dump in PyPTO's layout, with `times` copies of each graph. It is made once.
+fn input(sidepass: &Path, name: &str, times: usize) -> Result<PathBuf> {
     let path = work_folder("bench-pypto")?.join(format!("{name}.{times}.json"));
     if !path.exists() {
         let packed = pypto::shared_dumps(&format!("large/*.{name}*.json.gz"))?;
-        let mut dump: Value =
-            pypto::read(packed.first().context("../shared/pypto/large is missing")?)?.parse()?;
-        pypto::repeat(&mut dump, times);
-        fs::write(path.with_extension("part"), pypto::to_text(&dump))?;
-        fs::rename(path.with_extension("part"), &path)?;
+        let text = pypto::read(packed.first().context("../shared/pypto/large is missing")?)?;
+        let compact = tempfile::NamedTempFile::new()?;
+        fs::write(&compact, if times > 1 { pypto::repeat(text.parse()?, times) } else { text })?;
+        Command::new(sidepass).arg("opt").arg(compact.path()).arg("-o").arg(&path).succeed()?;
     }
     Ok(path)
 }
