@@ -14,6 +14,10 @@ const ARCHIVES: &str = "/usr/src/gcc-12";
 const SUITE: &str = "gcc.c-torture/execute";
 const CPU_SECONDS: u32 = 20;
 
+/// These abort unless GCC inlines a certain function, which counters make too large for that.
+const NEED_INLINING: [&str; 1] = ["990208-1.c"];
+const MORE_INLINING: &str = "--param=early-inlining-insns=100";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -41,7 +45,10 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Whether the program passes. It is an error if it passes only without sidepass.
 fn check(compiler: &Compiler, source: &Path) -> Result<bool> {
-    let compiler = compiler.flags("-O2 -w").flags(&own_flags(source)?).cpu_limit(CPU_SECONDS);
+    let mut compiler = compiler.flags("-O2 -w").flags(&own_flags(source)?).cpu_limit(CPU_SECONDS);
+    if NEED_INLINING.iter().any(|name| source.ends_with(name)) {
+        compiler = compiler.flags(MORE_INLINING);
+    }
     match build_and_run(&compiler, source) {
         Ok(()) => Ok(true),
         Err(_) if build_and_run(&compiler.plain(), source).is_err() => Ok(false),
