@@ -66,6 +66,13 @@ pub mod program {
     };
 }
 
+/// C source as GCC's parser saw it, for a pass that listens to [`Events::SYNTAX`].
+pub mod syntax {
+    pub use sidepass_wire::{
+        Definition, LayoutFlags, Node, NodeKind, Observation, ObservationKind, Span, Syntax,
+    };
+}
+
 /// Why a pass failed. Any error, and any string, converts to it.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
 

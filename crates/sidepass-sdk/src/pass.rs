@@ -1,7 +1,7 @@
 //! The [`Pass`] trait, and how a pass describes itself.
 
 use sidepass_ir::Module;
-use sidepass_wire::{Event, Events, PassInfo, Placement, Relation, Wants};
+use sidepass_wire::{Event, Events, PassInfo, Placement, Relation, TypeId, Wants};
 
 use crate::{Context, Function, OptSpec, Result};
 
@@ -33,6 +33,16 @@ pub trait Pass {
     /// Hears of an event that [`Info`] asked for.
     fn event(&mut self, event: &Event, cx: &mut Context) -> Result<()> {
         Ok(())
+    }
+
+    /// Chooses the order of a struct's fields, as its definition ends. It needs
+    /// [`Info::lays_out`]. The answer lists the declared position of each field, from the lowest
+    /// offset up; `None` leaves the struct alone.
+    ///
+    /// Accesses, `sizeof`, `offsetof`, initialisers and debug information follow the new order.
+    /// The pass must see to it that the program cannot tell, and that all its units agree.
+    fn layout(&mut self, ty: TypeId, cx: &mut Context) -> Result<Option<Vec<usize>>> {
+        Ok(None)
     }
 
     /// Comes after every other hook.
@@ -143,6 +153,11 @@ impl Info {
         Self { wants: self.wants.union(Wants::SOURCE_TYPES), ..self }
     }
 
+    /// It has a [`Pass::layout`] hook, which only GCC calls, and only for C.
+    pub const fn lays_out(self) -> Self {
+        Self { wants: self.wants.union(Wants::LAYOUT), ..self }
+    }
+
     /// The events that it listens to.
     pub const fn events(self, events: Events) -> Self {
         Self { events, ..self }
@@ -207,7 +222,8 @@ impl<P: Pass> DynPass for P {
         Pass::run_module(self, module, cx)
     }
     fn event(&mut self, event: &Event, cx: &mut Context) -> Result<()> {
-        Pass::event(self, event, cx)
+        let &Event::Layout { ty } = event else { return Pass::event(self, event, cx) };
+        Pass::layout(self, ty, cx)?.map_or(Ok(()), |order| cx.reorder_fields(ty, order))
     }
     fn end_unit(&mut self, cx: &mut Context) -> Result<()> {
         Pass::end_unit(self, cx)

@@ -9,6 +9,7 @@ mod manifest;
 mod message;
 mod program;
 mod setup;
+mod syntax;
 
 pub use codec::{Bytes, Malformed, Reader, Wire, Writer};
 pub use function::{Branch, Def, Detail, Op, Script, Site, Snapshot, Spot, Step, Ty};
@@ -21,6 +22,9 @@ pub use program::{
     Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
 };
 pub use setup::{OnError, PassSetup, Setup};
+pub use syntax::{
+    Definition, LayoutFlags, Node, NodeKind, Observation, ObservationKind, Span, Syntax,
+};
 
 /// Changes whenever the bytes do. A pass binary built for another version must be rebuilt.
 pub const PROTOCOL_VERSION: u64 = 1;

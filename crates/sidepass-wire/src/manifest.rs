@@ -132,6 +132,8 @@ bitflags::bitflags! {
         const ALL_PASSES = 1 << 6;
         /// Before and after each of the host's passes.
         const EACH_PASS = 1 << 7;
+        /// The syntax of each function and variable, and the end of the source. GCC and C only.
+        const SYNTAX = 1 << 8;
     }
 }
 

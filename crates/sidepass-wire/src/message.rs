@@ -186,6 +186,23 @@ wire_enum! {
             /// What.
             message: String,
         },
+        /// Gives the `Definition` of a struct or union.
+        16 => Definition {
+            /// Any spelling of it.
+            ty: TypeId,
+        },
+        /// Reorders the struct of the current `Layout` event. Gives `()`.
+        17 => ReorderFields {
+            /// The struct.
+            ty: TypeId,
+            /// The declared position of each field, from the lowest offset up.
+            order: Vec<usize>,
+        },
+        /// Adds assembly at file scope. Gives `()`.
+        18 => AppendAssembly {
+            /// Its lines.
+            text: String,
+        },
     }
 }
 

@@ -501,5 +501,18 @@ wire_enum! {
             /// The function, unless the pass works on the whole unit.
             function: Option<Symbol>,
         },
+        /// The parser has finished a function or a declaration at file scope.
+        12 => Syntax {
+            /// What it says.
+            syntax: crate::Syntax,
+        },
+        /// The parser has reached the end of the source, and has sent all its syntax.
+        13 => ParsedUnit,
+        /// The definition of a struct has just ended. A pass gets this as its `layout` hook.
+        #[doc(hidden)]
+        14 => Layout {
+            /// The struct.
+            ty: TypeId,
+        },
     }
 }

@@ -242,6 +242,44 @@ struct CallNode {
     FIELDS(function, calls)
 };
 
+// ---- C as it was parsed: syntax.rs
+
+enum class NodeKind : u8 {
+    Other, Integer, Local, Global, Field, Index, Dereference, AddressOf, Convert, Offset, Step,
+    Equality, Order, Add, Multiply, Assign, Call, Choose, Sequence, Loop, Aggregate, Element, Define,
+    Function, Attribute, Asm, Subtract, Negate
+};
+enum class ObservationKind : u8 { Definition, SizeOf, Conversion, AddressOf, Relation, Arithmetic };
+
+struct Span { u32 file, line, column, end_line, end_column; FIELDS(file, line, column, end_line, end_column) };
+struct Observation { ObservationKind kind; TypeId ty, other; Span span; FIELDS(kind, ty, other, span) };
+
+struct Node {
+    NodeKind kind;
+    TypeId ty;
+    std::vector<u32> operands;
+    i128 value;
+    std::string text;
+    u32 flags;
+    Span span;
+    FIELDS(kind, ty, operands, value, text, flags, span)
+};
+
+struct Syntax {
+    std::vector<std::string> files;
+    std::vector<Node> nodes;
+    std::vector<Observation> observations;
+    FIELDS(files, nodes, observations)
+};
+
+namespace layout_flag {
+enum : u32 { System = 1, Packed = 2, Aligned = 4, ForeignAbi = 8 };
+}
+
+struct Definition { TypeId ty; std::string tag; u32 flags; FIELDS(ty, tag, flags) };
+
+// ---- Events: program.rs
+
 namespace event {
 struct Include { std::string file; FIELDS(file) };
 struct Type { TypeId ty; FIELDS(ty) };
@@ -261,11 +299,13 @@ struct BeforeAllPasses { std::string function; FIELDS(function) };
 struct AfterAllPasses { std::string function; FIELDS(function) };
 struct BeforePass { std::string pass; std::optional<std::string> function; FIELDS(pass, function) };
 struct AfterPass { std::string pass; std::optional<std::string> function; FIELDS(pass, function) };
+struct ParsedUnit {};
+struct Layout { TypeId ty; FIELDS(ty) };
 }
 using Event = OneOf<event::Include, event::Type, event::Declared, event::ParsedFunction,
                            event::Pragma, event::Attribute, event::BeforeIpa, event::AfterIpa,
                            event::BeforeAllPasses, event::AfterAllPasses, event::BeforePass,
-                           event::AfterPass>;
+                           event::AfterPass, Syntax, event::ParsedUnit, event::Layout>;
 
 // ---- The setup of a compile: manifest.rs and setup.rs
 
@@ -290,7 +330,7 @@ enum : u32 { LoopsOnly = 1, Layout = 2 };
 namespace events {
 enum : u32 {
     Unit = 1, Include = 2, Type = 4, Declaration = 8, ParsedFunction = 16, Ipa = 32, AllPasses = 64,
-    EachPass = 128
+    EachPass = 128, Syntax = 256
 };
 }
 
@@ -347,12 +387,16 @@ struct CreateConstructor { std::string callee; std::vector<Constant> args; u32 p
 struct CreateType { Shape shape; FIELDS(shape) };
 struct CreateStruct { std::string name; std::vector<Field> members; FIELDS(name, members) };
 struct Diagnose { bool is_error; Location location; std::string message; FIELDS(is_error, location, message) };
+struct Definition { TypeId ty; FIELDS(ty) };
+struct ReorderFields { TypeId ty; std::vector<u64> order; FIELDS(ty, order) };
+struct AppendAssembly { std::string text; FIELDS(text) };
 }
 using Query = OneOf<query::MayAlias, query::MayPointTo, query::MayShareObject, query::Describe,
                            query::Locals, query::Globals, query::Initializer, query::Type,
                            query::CallGraph, query::DeclareFunction, query::CreateGlobal,
                            query::CreateLocal, query::CreateConstructor, query::CreateType,
-                           query::CreateStruct, query::Diagnose>;
+                           query::CreateStruct, query::Diagnose, query::Definition,
+                           query::ReorderFields, query::AppendAssembly>;
 
 namespace reply {
 struct Failed { std::string what; std::vector<std::string> notes; std::optional<Location> location; FIELDS(what, notes, location) };

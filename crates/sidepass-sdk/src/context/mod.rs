@@ -6,8 +6,8 @@ use std::path::Path;
 
 use sidepass_ir::{Op, Type, Value};
 use sidepass_wire::{
-    CallNode, Constant, Declaration, Field, Global, Query, Reader, Shape, SourceType, Symbol,
-    TypeId, Unit, Wire,
+    CallNode, Constant, Declaration, Definition, Field, Global, Query, Reader, Shape, SourceType,
+    Symbol, TypeId, Unit, Wire,
 };
 
 pub use remarks::{Anchor, Remark, RemarkKind};
@@ -132,6 +132,21 @@ impl Context<'_> {
     /// What a type of the source language is.
     pub fn source_type(&mut self, ty: TypeId) -> Result<SourceType> {
         self.ask(Query::Type { ty })
+    }
+
+    /// The struct or union behind any qualifiers and typedef names. Only GCC can tell.
+    pub fn definition(&mut self, ty: TypeId) -> Result<Definition> {
+        self.ask(Query::Definition { ty })
+    }
+
+    pub(crate) fn reorder_fields(&mut self, ty: TypeId, order: Vec<usize>) -> Result<()> {
+        self.ask(Query::ReorderFields { ty, order })
+    }
+
+    /// Adds assembly at file scope, as `asm("…");` does. Only GCC can, and only until the source
+    /// is parsed.
+    pub fn append_assembly(&mut self, text: impl Into<String>) -> Result<()> {
+        self.ask(Query::AppendAssembly { text: text.into() })
     }
 
     /// The unit's functions with their calls. It is whole at [`Stage::Unit`](crate::Stage::Unit).

@@ -49,6 +49,8 @@
 #include "ipa-utils.h"
 #include "ipa-modref-tree.h"
 #include "ipa-modref.h"
+#include "debug.h"
+#include "tree-iterator.h"
 #include "c-family/c-pragma.h"
 // clang-format on
 

@@ -3,6 +3,7 @@
 
 #include "create.h"
 #include "function.h"
+#include "layout.h"
 
 namespace sidepass {
 
@@ -10,6 +11,7 @@ class GccHost final : public Host {
   public:
     Program program;
     Creator creator{program};
+    Layouts layouts;
 
     wire::Unit unit() override {
         wire::Unit unit;
@@ -71,6 +73,18 @@ class GccHost final : public Host {
     Nothing answer_to(const wire::query::CreateConstructor &asked) { return creator.constructor(asked), Nothing{}; }
     wire::TypeId answer_to(const wire::query::CreateType &asked) { return program.id_of(creator.type(asked.shape)); }
     wire::TypeId answer_to(const wire::query::CreateStruct &asked) { return program.id_of(creator.record(asked)); }
+
+    wire::Definition answer_to(const wire::query::Definition &asked) {
+        tree type = TYPE_MAIN_VARIANT(program.type_with(asked.ty));
+        require(RECORD_OR_UNION_TYPE_P(type), "only a struct or a union has a definition");
+        return {program.id_of(type), TYPE_NAME(type) ? text_of(TYPE_IDENTIFIER(type)) : "", layouts.flags_of(type)};
+    }
+    Nothing answer_to(const wire::query::ReorderFields &asked) { return layouts.reorder(program.type_with(asked.ty), asked.order), Nothing{}; }
+    Nothing answer_to(const wire::query::AppendAssembly &asked) {
+        require(is_parsing() && !in_lto_p, "assembly can be added only until the source is parsed");
+        symtab->finalize_toplevel_asm(build_string(asked.text.size(), asked.text.data()));
+        return {};
+    }
 
     Nothing answer_to(const wire::query::Diagnose &asked) {
         if (asked.is_error)

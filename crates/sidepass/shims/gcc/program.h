@@ -206,7 +206,7 @@ class Program {
             wire::Field &field = fields.emplace_back();
             field.name = text_of(DECL_NAME(decl));
             field.ty = id_of(DECL_BIT_FIELD_TYPE(decl) ? DECL_BIT_FIELD_TYPE(decl) : TREE_TYPE(decl));
-            if (constant_size(DECL_FIELD_OFFSET(decl))) field.bit_offset = int_bit_position(decl);
+            if (DECL_FIELD_OFFSET(decl) && TREE_CODE(DECL_FIELD_OFFSET(decl)) == INTEGER_CST) field.bit_offset = int_bit_position(decl);
             if (DECL_BIT_FIELD_TYPE(decl)) field.bit_width = constant_size(DECL_SIZE(decl));
             field.align = DECL_ALIGN_UNIT(decl);
             field.is_volatile = TREE_THIS_VOLATILE(decl);

@@ -2,6 +2,7 @@
 // This file includes the rest of its folder.
 
 #include "events.h"
+#include "front_end.h"
 #include "stages.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -63,6 +64,7 @@ void install(const plugin_name_args &plugin) {
     atexit([] { session->close(); });
     Pipeline::install();
     events::install();
+    front_end::install();
     on<start_unit>(PLUGIN_START_UNIT);
     on<before_each_pass>(PLUGIN_PASS_EXECUTION);
     on<after_ipa>(PLUGIN_ALL_IPA_PASSES_END);

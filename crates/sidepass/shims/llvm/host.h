@@ -107,6 +107,9 @@ class LlvmHost final : public Host {
     Nothing answer_to(const wire::query::CreateConstructor &asked) { return creator.constructor(asked), Nothing{}; }
     wire::TypeId answer_to(const wire::query::CreateType &asked) { return program.types.create(asked.shape); }
     wire::TypeId answer_to(const wire::query::CreateStruct &asked) { return program.types.create_struct(asked.name, asked.members); }
+    Nothing answer_to(const wire::query::Definition &) { throw Refusal{"only GCC can tell a struct's definition"}; }
+    Nothing answer_to(const wire::query::ReorderFields &) { throw Refusal{"only GCC can reorder fields"}; }
+    Nothing answer_to(const wire::query::AppendAssembly &) { throw Refusal{"only GCC can add assembly"}; }
     Nothing answer_to(const wire::query::Diagnose &asked) { return report(asked.is_error ? DS_Error : DS_Warning, asked.location, asked.message), Nothing{}; }
 };
 

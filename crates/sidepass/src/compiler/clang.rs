@@ -93,7 +93,11 @@ fn shared_llvm(prefix: &Path, version: &str) -> Option<PathBuf> {
 
 /// What a pass asks for that lies in GCC's front end or in its pass manager.
 fn unmet_need(pass: &PassSetup) -> Option<&'static str> {
-    let parsing = Events::INCLUDE | Events::TYPE | Events::DECLARATION | Events::PARSED_FUNCTION;
+    let parsing = Events::INCLUDE
+        | Events::TYPE
+        | Events::DECLARATION
+        | Events::PARSED_FUNCTION
+        | Events::SYNTAX;
     let needs = [
         (pass.wants.contains(Wants::LAYOUT), "works on the layout of structs"),
         (matches!(pass.placement, Placement::Gcc { .. }), "is placed by a named compiler pass"),
