@@ -15,6 +15,7 @@ pub mod csmith;
 pub mod fidelity;
 mod file_test;
 mod garble;
+pub mod layout;
 mod process;
 mod program;
 mod projects;

@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod doctor;
 mod flags;
+mod layout;
 mod new;
 mod opt;
 mod passes;
@@ -30,6 +31,8 @@ pub enum Command {
     Diff(diff::Args),
     /// Draw compiler dumps, MLIR files and PyPTO graphs on one HTML page
     View(view::Args),
+    /// Plan, patch and check the layout of C structs
+    Layout(layout::Args),
     /// List the passes and their options
     Passes(passes::Args),
     /// Check each compiler, and name what is missing
@@ -60,6 +63,7 @@ impl Command {
             Self::Opt(args) => opt::run(args),
             Self::Diff(args) => diff::run(args),
             Self::View(args) => view::run(args),
+            Self::Layout(args) => layout::run(args),
             Self::Passes(args) => passes::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Report(args) => report::run(args),

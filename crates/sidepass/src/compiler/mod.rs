@@ -11,6 +11,7 @@ mod identify;
 pub mod remote;
 mod runtime;
 pub mod shim;
+pub mod whole_program;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -4,6 +4,7 @@ mod affine;
 mod built_in_passes;
 mod driver;
 mod examples;
+mod layout;
 mod programs;
 mod pypto;
 mod sdk;

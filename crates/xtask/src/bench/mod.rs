@@ -5,6 +5,7 @@ mod compile_memory;
 mod compile_scaling;
 mod compile_time;
 mod first_use;
+mod layout;
 mod pass_scaling;
 mod pypto;
 mod startup;
@@ -27,6 +28,8 @@ pub enum Bench {
     CompileTime(compile_time::Args),
     /// The time to build the shim.
     FirstUse(Hosts),
+    /// A memory-bound program, before and after `struct-reorder`.
+    Layout(Hosts),
     /// The widened loop, against -O3.
     Loop(Hosts),
     /// Runs a pass server for `pass-scaling`, and writes down its cost.
@@ -56,6 +59,7 @@ impl Bench {
             Bench::CompileScaling(subject) => compile_scaling::run(&subject),
             Bench::CompileTime(args) => compile_time::run(args),
             Bench::FirstUse(hosts) => first_use::run(&hosts),
+            Bench::Layout(hosts) => layout::run(&hosts),
             Bench::Loop(hosts) => widened_loop::run(&hosts),
             Bench::Meter(args) => pass_scaling::meter(args),
             Bench::PassScaling(args) => pass_scaling::run(args),

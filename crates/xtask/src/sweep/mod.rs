@@ -9,6 +9,7 @@ mod coverage;
 mod csmith;
 mod files;
 mod identity;
+mod layout;
 mod loops;
 mod packaging;
 mod projects;
@@ -37,6 +38,10 @@ pub enum Sweep {
     Files(files::Args),
     /// `-p identity` leaves real objects byte-identical, and mlir-opt accepts its dumps.
     Identity(identity::Args),
+    /// Generated struct programs keep their results when reordered, and when patched.
+    Layout(layout::Generated),
+    /// Real programs keep their results under a layout plan, and struct-summary agrees with pahole.
+    LayoutProjects(layout::Real),
     /// Generated compare loops keep their results.
     Loops(loops::Args),
     /// sidepass works when installed from a path, a git URL or packaged crates.
@@ -61,6 +66,8 @@ impl Sweep {
             Sweep::Csmith(args) => csmith::run(args),
             Sweep::Files(args) => files::run(args),
             Sweep::Identity(args) => identity::run(args),
+            Sweep::Layout(args) => layout::generated(args),
+            Sweep::LayoutProjects(args) => layout::real(args),
             Sweep::Loops(args) => loops::run(args),
             Sweep::Packaging(args) => packaging::run(args),
             Sweep::Projects(args) => projects::run(args),

@@ -1,0 +1,224 @@
+//! What the parser did and then folded away. `(struct s *)&x.first` leaves only `&x` in the nodes,
+//! and `&x.a < &x.b` only a constant.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use sidepass_sdk::syntax::{NodeKind, Observation, ObservationKind};
+
+use super::expressions::Walk;
+use super::types::Known;
+use crate::facts::*;
+
+impl Walk<'_> {
+    pub(super) fn read_observations(&mut self) {
+        let observations = &self.syntax.observations;
+        for (position, seen) in observations.iter().enumerate() {
+            match seen.kind {
+                ObservationKind::Conversion => self.conversion(seen),
+                ObservationKind::Definition => self.definition(seen, &observations[..position]),
+                ObservationKind::SizeOf => {
+                    let record = self.unit.types.get(seen.ty).ty.inline_record().cloned();
+                    let site = self.site_at(seen.span);
+                    self.unit.measured.extend(record.map(|record| (record, site)));
+                }
+                _ => {}
+            }
+        }
+        for line in observations
+            .chunk_by(|a, b| (a.span.file, a.span.start.0) == (b.span.file, b.span.start.0))
+        {
+            self.untyped_arithmetic(line);
+            self.folded_relations(line);
+        }
+    }
+
+    fn refuse_seen(&mut self, ty: &Type, reach: Reach, reason: Reason, seen: &Observation) {
+        let site = self.site_at(seen.span);
+        self.unit.refuse(ty, reach, reason, site);
+    }
+
+    fn conversion(&mut self, seen: &Observation) {
+        let (from, to) =
+            (self.unit.types.get(seen.ty).clone(), self.unit.types.get(seen.other).clone());
+        let (from, to) = (&from.ty, &to.ty);
+        let is_test = to.name == "void" || to.name == "bool";
+        if is_test || from.is_void_pointer() || to.is_void_pointer() || from.matches(to) {
+            return;
+        }
+        let reason = match to.is_pointer() {
+            false => Cause::Cast.because("a pointer becomes an integer"),
+            true => pun(from, to, false, |id| self.unit.record(id)),
+        };
+        self.refuse_seen(from, Reach::Everything, reason.clone(), seen);
+        self.refuse_seen(to, Reach::Everything, reason, seen);
+    }
+
+    /// A `sizeof` inside a definition makes one struct's layout depend on another's.
+    fn definition(&mut self, definition: &Observation, earlier: &[Observation]) {
+        let is_inside = |seen: &&Observation| {
+            seen.span.file == definition.span.file && seen.span.start >= definition.span.start
+        };
+        for seen in earlier
+            .iter()
+            .rev()
+            .take_while(is_inside)
+            .filter(|seen| seen.kind == ObservationKind::SizeOf)
+        {
+            if let Some(record) = self.unit.types.get(seen.ty).ty.inline_record() {
+                let reason = Cause::ExplicitLayout
+                    .because("its size is part of another struct's definition");
+                self.refuse_seen(&Type::of_record(record), Reach::Contents, reason, seen);
+            }
+        }
+    }
+
+    /// `(struct s *)((void *)p + 40)` becomes `p + 1`.
+    fn untyped_arithmetic(&mut self, line: &[Observation]) {
+        for pair in line.windows(2) {
+            if (pair[0].kind, pair[1].kind)
+                == (ObservationKind::Conversion, ObservationKind::Arithmetic)
+                && self.unit.types.get(pair[1].ty).ty.is_void_pointer()
+            {
+                let before = self.unit.types.get(pair[0].ty).clone();
+                self.refuse_seen(
+                    &before.ty,
+                    Reach::Everything,
+                    Cause::ByteWise.because("a pointer is moved by a number of bytes"),
+                    &pair[1],
+                );
+            }
+        }
+    }
+
+    /// If a comparison of two addresses is gone, it may have been one of two fields. Only their
+    /// types are known, so every struct that has such fields is refused.
+    fn folded_relations(&mut self, line: &[Observation]) {
+        let mut suspects = Vec::new();
+        let mut objects: Vec<Rc<Known>> = Vec::new();
+        for seen in line.iter().filter(|seen| seen.kind != ObservationKind::Definition) {
+            let known = self.unit.types.get(seen.ty);
+            match seen.kind {
+                ObservationKind::AddressOf if known.signature.is_none() => {
+                    objects.push(known.clone())
+                }
+                ObservationKind::Conversion
+                    if known.ty.record.is_some()
+                        && !known.ty.matches(&self.unit.types.get(seen.other).ty) =>
+                {
+                    // The conversion of an address that was just taken is no second object.
+                    let is_new = |target: &Rc<Known>| {
+                        objects.last().is_none_or(|last| !last.ty.matches(&target.ty))
+                    };
+                    let target = known.target.clone().filter(is_new);
+                    objects.extend(target);
+                }
+                ObservationKind::Relation if objects.len() > 1 => suspects.push((
+                    std::mem::take(&mut objects).into_iter().rev().take(2).collect::<Vec<_>>(),
+                    seen,
+                )),
+                _ => {}
+            }
+        }
+        if suspects.is_empty() || suspects.len() <= self.relations_on(&line[0]) {
+            return;
+        }
+        for (objects, seen) in suspects {
+            let owners = self.unit.types.defined.values().map(|defined| &defined.record);
+            let owners: Vec<Type> = owners
+                .filter(|record| self.has_two_of(record, &objects))
+                .map(|record| Type::of_record(&record.id))
+                .collect();
+            for owner in owners {
+                self.refuse_seen(
+                    &owner,
+                    Reach::Contents,
+                    Cause::FieldAddress
+                        .because("the addresses of its fields may be compared or subtracted"),
+                    seen,
+                );
+            }
+        }
+    }
+
+    /// How many comparisons of two pointers are left on the line of an observation.
+    fn relations_on(&self, seen: &Observation) -> usize {
+        let is_relation = |&index: &usize| {
+            let (node, span) = (self.node(index), self.span(index));
+            let is_address = |&operand: &usize| {
+                self.is_pointer(operand) && self.node(self.bare(operand)).kind != NodeKind::Integer
+            };
+            matches!(node.kind, NodeKind::Equality | NodeKind::Order)
+                && span.file == seen.span.file
+                && (span.start.0..=span.end.0).contains(&seen.span.start.0)
+                && node.operands.iter().all(is_address)
+        };
+        (0..self.syntax.nodes.len()).filter(is_relation).count()
+    }
+
+    /// Whether two of the objects could be different parts of a struct, or it and a part of it.
+    fn has_two_of(&self, record: &Record, objects: &[Rc<Known>]) -> bool {
+        let mut holders: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+        for (which, object) in objects.iter().enumerate() {
+            if object.ty.inline_record() == Some(&record.id) {
+                holders.entry(None).or_default().push(which);
+            }
+            for (position, _) in record
+                .members
+                .iter()
+                .enumerate()
+                .filter(|(_, member)| self.contains(member, object))
+            {
+                holders.entry(Some(position)).or_default().push(which);
+            }
+        }
+        let first = holders.values().flatten().next();
+        holders.len() > 1 && holders.values().flatten().any(|which| Some(which) != first)
+    }
+
+    pub(super) fn contains(&self, member: &Member, object: &Known) -> bool {
+        let inner = member.ty.inline_record().and_then(|id| self.unit.record(id));
+        (member.ty.matches(&object.ty) && member.bounds.ends_with(&object.bounds))
+            || inner.is_some_and(|inner| {
+                inner.members.iter().any(|member| self.contains(member, object))
+            })
+    }
+}
+
+/// Why a pointer that is used as two types shows their layouts.
+pub fn pun<'r>(
+    from: &Type,
+    to: &Type,
+    is_detour: bool,
+    record: impl Fn(&RecordId) -> Option<&'r Record>,
+) -> Reason {
+    let first = |ty: &Type| record(ty.record.as_ref()?)?.members.first();
+    let starts_with = |outer: &Type, inner: &Type| {
+        let mut firsts = std::iter::successors(first(outer), |member| {
+            first(&member.ty).filter(|_| !member.ty.is_pointer())
+        });
+        firsts
+            .any(|member| inner.name.strip_suffix('*').map(str::trim_end) == Some(&member.ty.name))
+    };
+    let detail = if is_detour {
+        format!(
+            "one pointer, perhaps by way of `void *`, is both `{}` and `{}`",
+            from.name, to.name
+        )
+    } else {
+        format!("`{}` is cast to `{}`", from.name, to.name)
+    };
+    if from.is_byte_pointer() || to.is_byte_pointer() {
+        Cause::ByteWise.because(detail)
+    } else if starts_with(from, to) || starts_with(to, from) {
+        if is_detour {
+            Cause::Cast.because(format!("{detail}, and one is the other's first member"))
+        } else {
+            Cause::FirstMember.because(detail)
+        }
+    } else if first(from).zip(first(to)).is_some_and(|(a, b)| a.ty.matches(&b.ty)) {
+        Cause::Cast.because(format!("{detail}, and they have a common prefix"))
+    } else {
+        Cause::Cast.because(detail)
+    }
+}

@@ -1,0 +1,237 @@
+//! Decides whether a number of bytes means whole structs, whatever their layout.
+//!
+//! The parser folds `sizeof` at once, so 40 may be `sizeof(struct s)` or a literal. It counts as the
+//! former only if the parser took that size inside the same call, or in an assignment that feeds it.
+
+use num_integer::Integer;
+use rustc_hash::FxHashMap;
+use sidepass_sdk::syntax::{NodeKind, ObservationKind, Span, Syntax};
+
+use super::types::Types;
+use crate::facts::{RecordId, Size};
+
+/// How many nodes are looked at for one size.
+const BUDGET: usize = 200;
+
+pub struct Sizes<'a> {
+    syntax: &'a Syntax,
+    /// Each `sizeof` of a struct or an array of them, with the struct's size, sorted by place.
+    measured: Vec<(Span, RecordId, u64)>,
+    /// What is assigned to each local, and where. `None` stands for an unknown value.
+    assigned: FxHashMap<i128, Vec<Option<(usize, Span)>>>,
+    parameters: FxHashMap<i128, usize>,
+    /// The size of the struct behind each difference of two pointers.
+    strides: FxHashMap<usize, u64>,
+}
+
+/// What is known of a number.
+#[derive(Clone, Copy)]
+struct Amount {
+    divisor: i128,
+    /// The number if all its unknown parts are zero.
+    base: i128,
+    is_constant: bool,
+}
+
+const ANY: Amount = Amount { divisor: 1, base: 0, is_constant: false };
+
+/// The state of one evaluation.
+#[derive(Default)]
+struct Trail {
+    spans: Vec<Span>,
+    open_locals: Vec<i128>,
+    steps: usize,
+}
+
+impl<'a> Sizes<'a> {
+    pub fn new(syntax: &'a Syntax, types: &Types) -> Self {
+        let sized = |ty| {
+            let record = &types.defined.get(types.get(ty).ty.record.as_ref()?)?.record;
+            (record.size > 0).then(|| (record.id.clone(), record.size))
+        };
+        let sizeofs = syntax.observations.iter().filter(|seen| {
+            seen.kind == ObservationKind::SizeOf && !types.get(seen.ty).ty.is_pointer()
+        });
+        let mut measured: Vec<_> = sizeofs
+            .filter_map(|seen| sized(seen.ty).map(|(id, size)| (seen.span, id, size)))
+            .collect();
+        measured.sort_by_key(|(span, ..)| (span.file, span.start));
+        let mut sizes = Self {
+            syntax,
+            measured,
+            assigned: FxHashMap::default(),
+            parameters: FxHashMap::default(),
+            strides: FxHashMap::default(),
+        };
+        for (index, node) in syntax.nodes.iter().enumerate() {
+            sizes.note_assignment(index);
+            if node.kind == NodeKind::Order && types.get(node.ty).size > Some(4) {
+                sizes.strides.extend(
+                    sized(syntax.nodes[node.operands[0]].ty).map(|(_, size)| (index, size)),
+                );
+            }
+        }
+        sizes
+    }
+
+    fn note_assignment(&mut self, index: usize) {
+        let nodes = &self.syntax.nodes;
+        let node = &nodes[index];
+        if node.kind == NodeKind::Function && index + 1 == nodes.len() {
+            let parameters = node.operands[2..node.operands.len() - 1].iter().enumerate();
+            self.parameters =
+                parameters.map(|(position, &local)| (nodes[local].value, position)).collect();
+        }
+        let Some(local) = node
+            .operands
+            .first()
+            .map(|&first| &nodes[first])
+            .filter(|first| first.kind == NodeKind::Local)
+        else {
+            return;
+        };
+        let value = node.operands[node.operands.len() - 1];
+        let assignment = match node.kind {
+            NodeKind::Assign => Some((value, node.span)),
+            NodeKind::Define
+                if node.operands.len() > 1 && nodes[value].kind != NodeKind::Attribute =>
+            {
+                // A constant has no place, so the rest of the line stands in for it.
+                let mut span = node.span;
+                span.end = if nodes[value].span.end > span.end {
+                    nodes[value].span.end
+                } else {
+                    (span.end.0, u32::MAX)
+                };
+                Some((value, span))
+            }
+            NodeKind::AddressOf | NodeKind::Step | NodeKind::Element => None,
+            _ => return,
+        };
+        self.assigned.entry(local.value).or_default().push(assignment);
+    }
+
+    pub fn is_multiple(&self, number: usize, of: u64) -> bool {
+        self.evaluate(number, &mut Trail::default()).divisor % i128::from(of) == 0
+    }
+
+    /// The size that a number is, in a call that covers `span`.
+    pub fn of(&self, number: usize, span: Span) -> Size {
+        let mut trail = Trail { spans: vec![span], ..Trail::default() };
+        let amount = self.evaluate(number, &mut trail);
+        let candidates = trail.spans.iter().flat_map(|&span| self.measured_in(span));
+        let ranked = candidates.filter_map(|(_, id, size)| {
+            let (id, size) = (id.clone(), i128::from(*size));
+            let is_whole = amount.divisor != 0 && amount.divisor % size == 0;
+            Some(match () {
+                _ if amount.is_constant && amount.base == size => (0, Size::One(id)),
+                _ if is_whole => (if amount.divisor == size { 1 } else { 3 }, Size::Many(id)),
+                _ if amount.base >= size => {
+                    (if amount.base == size { 2 } else { 4 }, Size::Over(id))
+                }
+                _ => return None,
+            })
+        });
+        let best = ranked.min_by_key(|(rank, _)| *rank).map(|(_, size)| size);
+        best.or_else(|| self.passed(number).map(Size::Passed)).unwrap_or(Size::Unknown)
+    }
+
+    fn measured_in(&self, span: Span) -> &[(Span, RecordId, u64)] {
+        let first =
+            self.measured.partition_point(|(at, ..)| (at.file, at.start) < (span.file, span.start));
+        let count = self.measured[first..]
+            .partition_point(|(at, ..)| (at.file, at.start) <= (span.file, span.end));
+        &self.measured[first..first + count]
+    }
+
+    /// The parameters that a number is the product of.
+    fn passed(&self, number: usize) -> Option<Vec<usize>> {
+        let node = &self.syntax.nodes[number];
+        match node.kind {
+            NodeKind::Local if !self.assigned.contains_key(&node.value) => {
+                Some(vec![*self.parameters.get(&node.value)?])
+            }
+            NodeKind::Convert => self.passed(node.operands[0]),
+            NodeKind::Multiply => {
+                Some([self.passed(node.operands[0])?, self.passed(node.operands[1])?].concat())
+            }
+            _ => None,
+        }
+    }
+
+    fn evaluate(&self, number: usize, trail: &mut Trail) -> Amount {
+        let node = &self.syntax.nodes[number];
+        trail.steps += 1;
+        let mut operand = |position: usize| self.evaluate(node.operands[position], trail);
+        let amount = match node.kind {
+            NodeKind::Integer => {
+                Amount { divisor: node.value.abs(), base: node.value, is_constant: true }
+            }
+            _ if node.kind != NodeKind::Local && node.operands.is_empty() => ANY,
+            NodeKind::Convert | NodeKind::Negate | NodeKind::Sequence | NodeKind::Assign => {
+                let inner = operand(node.operands.len() - 1);
+                if node.kind == NodeKind::Negate {
+                    Amount { base: -inner.base, ..inner }
+                } else {
+                    inner
+                }
+            }
+            NodeKind::Add | NodeKind::Subtract | NodeKind::Multiply => {
+                let (left, right) = (operand(0), operand(1));
+                let is_constant = left.is_constant && right.is_constant;
+                match node.kind {
+                    NodeKind::Multiply => Amount {
+                        divisor: left.divisor * right.divisor,
+                        base: left.base * right.base,
+                        is_constant,
+                    },
+                    NodeKind::Add => Amount {
+                        divisor: left.divisor.gcd(&right.divisor),
+                        base: left.base + right.base,
+                        is_constant,
+                    },
+                    _ => Amount { divisor: left.divisor.gcd(&right.divisor), ..ANY },
+                }
+            }
+            NodeKind::Choose if node.operands.len() == 3 => either(operand(1), operand(2)),
+            NodeKind::Order => {
+                Amount { divisor: self.strides.get(&number).map_or(1, |&size| size.into()), ..ANY }
+            }
+            NodeKind::Local => self.evaluate_local(node.value, trail),
+            _ => ANY,
+        };
+        if amount.divisor.max(amount.base.abs()) > i128::from(i64::MAX) { ANY } else { amount }
+    }
+
+    fn evaluate_local(&self, local: i128, trail: &mut Trail) -> Amount {
+        if trail.open_locals.contains(&local) {
+            // In `bytes *= 2`, the old value has whatever divisor the other assignments give it.
+            return Amount { divisor: 0, ..ANY };
+        }
+        let Some(assignments) =
+            self.assigned.get(&local).filter(|_| !self.parameters.contains_key(&local))
+        else {
+            return ANY;
+        };
+        trail.open_locals.push(local);
+        let amounts = assignments.iter().map(|assignment| match *assignment {
+            Some((value, span)) if trail.steps < BUDGET => {
+                trail.spans.push(span);
+                self.evaluate(value, trail)
+            }
+            _ => ANY,
+        });
+        let amount = amounts.reduce(either).unwrap_or(ANY);
+        trail.open_locals.pop();
+        amount
+    }
+}
+
+fn either(first: Amount, second: Amount) -> Amount {
+    let is_constant = first.is_constant && second.is_constant && first.base == second.base;
+    Amount {
+        divisor: first.divisor.gcd(&second.divisor),
+        base: first.base.min(second.base),
+        is_constant,
+    }
+}

@@ -1,0 +1,265 @@
+//! Joins the flows of all units by their slots, and judges what happens in each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::Solver;
+use crate::facts::*;
+use crate::gather::pun;
+use crate::sets::Sets;
+
+#[derive(Default)]
+pub struct Joined {
+    pub slots: Vec<Slot>,
+    pub uses: BTreeMap<Use, Site>,
+    /// The units that give it a type.
+    pub typed_in: BTreeSet<usize>,
+}
+
+#[derive(Default)]
+pub struct Flows {
+    sets: Sets,
+    by_slot: FxHashMap<Slot, usize>,
+    /// Each is empty unless its number stands for its set.
+    pub contents: Vec<Joined>,
+}
+
+/// A private name, made different from the same name in any other unit.
+pub fn in_unit(name: &Name, unit: usize) -> Name {
+    if name.is_public {
+        name.clone()
+    } else {
+        Name { text: format!("{}@{unit}", name.text), is_public: false }
+    }
+}
+
+pub fn slot_in_unit(slot: &Slot, unit: usize) -> Slot {
+    match slot {
+        Slot::Variable(name) => Slot::Variable(in_unit(name, unit)),
+        Slot::Function(name, position) => Slot::Function(in_unit(name, unit), *position),
+        shared => shared.clone(),
+    }
+}
+
+impl Flows {
+    pub fn of(program: &Program) -> Flows {
+        let mut flows = Flows::default();
+        for (unit, flow) in program
+            .units
+            .iter()
+            .enumerate()
+            .flat_map(|(number, unit)| unit.flows.iter().map(move |flow| (number, flow)))
+        {
+            let joined = flows.add();
+            for (what, site) in &flow.uses {
+                let what = match what {
+                    Use::Call(slot, sizes) => Use::Call(slot_in_unit(slot, unit), sizes.clone()),
+                    other => other.clone(),
+                };
+                flows.contents[joined].typed_in.extend(matches!(what, Use::As(_)).then_some(unit));
+                flows.contents[joined].uses.insert(what, site.clone());
+            }
+            for slot in &flow.slots {
+                let other = flows.at(slot_in_unit(slot, unit));
+                flows.join(joined, other);
+            }
+        }
+        flows
+    }
+
+    fn add(&mut self) -> usize {
+        self.contents.push(Joined::default());
+        self.sets.add()
+    }
+
+    /// The flow that a slot is in.
+    pub fn at(&mut self, slot: Slot) -> usize {
+        self.holding(&slot).unwrap_or_else(|| {
+            let flow = self.add();
+            self.contents[flow].slots.push(slot.clone());
+            self.by_slot.insert(slot, flow);
+            flow
+        })
+    }
+
+    pub fn holding(&mut self, slot: &Slot) -> Option<usize> {
+        Some(self.sets.find(*self.by_slot.get(slot)?))
+    }
+
+    pub fn note(&mut self, flow: usize, what: Use, site: Site) {
+        self.contents[self.sets.find(flow)].uses.entry(what).or_insert(site);
+    }
+
+    pub fn join(&mut self, first: usize, second: usize) {
+        let roots = [self.sets.find(first), self.sets.find(second)];
+        if roots[0] == roots[1] {
+            return;
+        }
+        let mut parts = roots.map(|root| std::mem::take(&mut self.contents[root]));
+        parts.sort_by_key(|part| part.slots.len() + part.uses.len());
+        let [smaller, mut larger] = parts;
+        larger.slots.extend(smaller.slots);
+        larger.uses.extend(smaller.uses);
+        larger.typed_in.extend(smaller.typed_in);
+        self.sets.join(first, second);
+        self.contents[self.sets.find(first)] = larger;
+    }
+
+    pub fn all(&self) -> Vec<usize> {
+        (0..self.contents.len()).filter(|&flow| !self.contents[flow].uses.is_empty()).collect()
+    }
+}
+
+type Uses = BTreeMap<Use, Site>;
+
+pub fn types(uses: &Uses) -> impl Iterator<Item = (&Type, &Site)> {
+    uses.iter()
+        .map_while(|(what, site)| if let Use::As(ty) = what { Some((ty, site)) } else { None })
+}
+
+/// The structs in which the pointers may address one field.
+fn owners(uses: &Uses) -> impl Iterator<Item = (Type, FieldKind, bool)> {
+    uses.keys().filter_map(|what| match what {
+        Use::Inside { record, field, is_first } => {
+            Some((Type::of_record(record), *field, *is_first))
+        }
+        _ => None,
+    })
+}
+
+impl Solver<'_, '_> {
+    pub(super) fn escape(
+        &mut self,
+        flow: usize,
+        reason: &Reason,
+        site: &Site,
+        through: Option<&RecordId>,
+    ) {
+        if !self.escaped.insert((flow, reason.cause)) {
+            return;
+        }
+        let uses = &self.flows.contents[flow].uses;
+        let mut reached: Vec<Type> = types(uses).map(|(ty, _)| ty.clone()).collect();
+        reached.extend(
+            owners(uses)
+                .filter(|(_, field, _)| *field != FieldKind::Elements)
+                .map(|(owner, ..)| owner),
+        );
+        for what in uses.keys() {
+            if let Use::Allocated(size) | Use::Spanned(_, size) = what {
+                reached.extend(size.record().map(Type::of_record));
+            }
+        }
+        for ty in reached {
+            self.refuse_through(&ty, Reach::Everything, reason, site, through);
+        }
+    }
+
+    pub(super) fn judge(&mut self, flow: usize) {
+        let uses = self.flows.contents[flow].uses.clone();
+        let is_punned = self.judge_types(&uses);
+        let mut steps = None;
+        for (what, site) in &uses {
+            match what {
+                Use::Escapes(reason) => self.escape(flow, reason, site, None),
+                Use::Allocated(size) if !is_punned => self.judge_size(&uses, None, size, site),
+                Use::Spanned(function, size) if !is_punned => {
+                    self.judge_size(&uses, Some(function), size, site);
+                    match size {
+                        Size::One(_) => {}
+                        Size::Many(_) => steps = steps.max(Some((Reach::Own, site))),
+                        _ => steps = Some((Reach::Everything, site)),
+                    }
+                }
+                Use::Stepped => steps = steps.max(Some((Reach::Own, site))),
+                _ => {}
+            }
+        }
+        let cast =
+            types(&uses).next().filter(|_| is_punned).map(|(_, site)| (Reach::Everything, site));
+        for (owner, field, is_first) in owners(&uses) {
+            if let Some(site) = uses.get(&Use::Freed).filter(|_| is_first) {
+                self.refuse(
+                    &owner,
+                    Reach::Own,
+                    &Cause::FirstMember.because("the address of its first member may be freed"),
+                    site,
+                );
+            }
+            if let Some((reach, site)) = cast.or(steps).filter(|_| field != FieldKind::Elements) {
+                let reach = match field {
+                    FieldKind::LoneStruct if reach == Reach::Own => continue,
+                    FieldKind::Scalar => Reach::Everything,
+                    _ => reach,
+                };
+                let reason = match (is_punned, is_first) {
+                    (true, true) => Cause::FirstMember
+                        .because("the address of its first member is cast to another type"),
+                    (true, false) => Cause::FieldAddress
+                        .because("the address of a field is cast to another type"),
+                    (false, _) => Cause::FieldAddress.because(
+                        "a pointer to one field may be moved, compared or used to reach the next",
+                    ),
+                };
+                self.refuse(&owner, reach, &reason, site);
+            }
+        }
+    }
+
+    /// Refuses the types of a flow if it has several, and tells whether it has.
+    fn judge_types(&mut self, uses: &Uses) -> bool {
+        let mut is_punned = false;
+        for (ty, _) in types(uses) {
+            if let Some((other, site)) = types(uses).find(|(other, _)| !other.matches(ty)) {
+                self.refuse(
+                    ty,
+                    Reach::Everything,
+                    &pun(ty, other, true, |id| self.records.get(id)),
+                    site,
+                );
+                is_punned = true;
+            }
+        }
+        is_punned
+    }
+
+    /// Checks that an allocation, or the work of a function such as `memset`, covers whole objects.
+    fn judge_size(&mut self, uses: &Uses, function: Option<&str>, size: &Size, site: &Site) {
+        let reason = match function {
+            Some(function) => Cause::ByteWise
+                .because(format!("'{function}' covers bytes that are not clearly whole objects")),
+            None => Cause::ByteWise
+                .because("the size of an allocation does not clearly come from its `sizeof`"),
+        };
+        for (ty, _) in types(uses) {
+            let measured = size
+                .record()
+                .filter(|measured| ty.record.as_ref().is_some_and(|own| own.matches(measured)));
+            let is_whole = match (measured, size) {
+                (Some(id), Size::Over(_)) => self.open_end(id) || function.is_none(),
+                _ => measured.is_some(),
+            };
+            if !is_whole {
+                self.refuse(ty, Reach::Contents, &reason, site);
+                self.refuse(
+                    &size.record().map(Type::of_record).unwrap_or_default(),
+                    Reach::Contents,
+                    &reason,
+                    site,
+                );
+            }
+        }
+    }
+
+    /// Notes that a struct has bytes after it, and tells whether it ends in an array for them.
+    fn open_end(&mut self, id: &RecordId) -> bool {
+        let Some(last) = self.records.get(id).and_then(|record| record.members.last()) else {
+            return false;
+        };
+        let is_open = !last.bounds.is_empty()
+            || last.ty.inline_record().is_some_and(|inner| self.open_end(inner));
+        self.verdicts.open_ended.extend(is_open.then(|| id.clone()));
+        is_open
+    }
+}

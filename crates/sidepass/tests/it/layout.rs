@@ -1,0 +1,337 @@
+//! The flow from facts to a plan to a second build, and `sidepass layout`.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use sidepass_harness::layout::{self, WHOLE_PROGRAM};
+use sidepass_harness::{Behaviour, Compiler, Run, check_all, files_in, read_remarks};
+
+use crate::support::{SIDEPASS, Scratch, cc, sidepass};
+
+const HEADER: &str =
+    "#include <stdio.h>\n#include <stdlib.h>\nstruct item { char a; long b; char c; };\n";
+const SHOW: &str = "#include \"item.h\"\nvoid show(struct item *p) { printf(\"%d %ld %d\\n\", p->a, p->b, p->c); }\n";
+const MAIN: &str = "#include \"item.h\"\nvoid show(struct item *);\n\
+    int main(void) { struct item it = {1, 2, 3};\nshow(&it); printf(\"%zu\\n\", sizeof it); }\n";
+
+/// A program in a folder, which the commands run in.
+struct Program {
+    folder: Scratch,
+    sources: String,
+}
+
+impl Program {
+    fn new(files: &[(&str, &str)]) -> Program {
+        let folder = Scratch::new();
+        folder.write("item.h", HEADER);
+        files.iter().for_each(|(name, text)| drop(folder.write(name, text)));
+        Program {
+            folder,
+            sources: files.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    fn simple() -> Program {
+        Program::new(&[("main.c", MAIN), ("show.c", SHOW)]).planned()
+    }
+
+    fn run(&self, line: &str) -> Output {
+        let mut words = line.split(' ');
+        let program = words.next().unwrap();
+        let mut command = if program == "sidepass" { sidepass() } else { Command::new(program) };
+        command.args(words).current_dir(self.folder.root()).output().unwrap()
+    }
+
+    #[track_caller]
+    fn ok(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&self, line: &str, saying: &str) {
+        let output = self.run(line);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(saying), "{line}: {said}");
+    }
+
+    fn planned(self) -> Program {
+        self.ok(&format!("sidepass cc -p struct-facts:dir=facts gcc-12 -c {}", self.sources));
+        self.ok("sidepass layout plan facts -o plan");
+        self
+    }
+
+    fn reordered(&self) -> String {
+        self.ok(&format!(
+            "sidepass cc -p struct-reorder:plan=plan gcc-12 -O2 {} -o program",
+            self.sources
+        ));
+        self.ok("env ./program")
+    }
+
+    #[track_caller]
+    fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = self.folder.read(file);
+        assert!(text.contains(old), "{text}");
+        self.folder.write(file, text.replace(old, new));
+    }
+
+    #[track_caller]
+    fn refuses(&self, reason: &str) {
+        let plan = self.folder.read("plan");
+        assert!(plan.contains(reason) && !plan.contains("\norder ="), "{plan}");
+    }
+}
+
+#[test]
+fn generated_programs_keep_their_results() {
+    let compiler = cc("", "gcc-12");
+    let counts =
+        check_all(0..12, |seed| layout::check_generated(SIDEPASS.as_ref(), &compiler, *seed))
+            .unwrap();
+    assert!(counts.iter().sum::<usize>() > 5);
+}
+
+#[test]
+fn units_agree_on_the_new_layout() {
+    assert_eq!(Program::simple().reordered(), "1 2 3\n16\n");
+}
+
+#[test]
+fn a_struct_that_escapes_in_one_unit_is_refused_in_all() {
+    let show = "#include \"item.h\"\nstatic void put(void *p) {\nfwrite(p, 1, 1, stdout); }\nvoid show(struct item *p) { put(p); }\n";
+    let program = Program::new(&[("main.c", MAIN), ("show.c", show)]).planned();
+    program.refuses("I/O: 'fwrite' is given its bytes");
+    program.refuses("show.c:3:");
+    assert_eq!(program.reordered(), "\u{1}24\n");
+}
+
+#[test]
+fn a_tag_may_be_complete_in_only_some_units() {
+    let holder = "struct holder { char a; struct item *item; char b; };\n";
+    let main = format!(
+        "#include \"item.h\"\n{holder}struct item *get(struct holder *);\nvoid show(struct item *);\n\
+         int main(void) {{ struct item it = {{1, 2, 3}}; struct holder h = {{4, &it, 5}};\n\
+         show(get(&h)); printf(\"%zu %zu\\n\", sizeof it, sizeof h); }}\n"
+    );
+    let get = format!(
+        "{holder}struct item *get(struct holder *h) {{ return h->b == 5 ? h->item : 0; }}\n"
+    );
+    let program = Program::new(&[("main.c", &main), ("get.c", &get), ("show.c", SHOW)]).planned();
+    assert_eq!(program.reordered(), "1 2 3\n16 16\n");
+
+    program.edit("get.c", "h->b == 5", "*(char *)h->item == 1");
+    assert_eq!(program.planned().reordered(), "1 2 3\n24 16\n");
+}
+
+#[test]
+fn two_structs_may_have_one_name() {
+    let other = "struct item { short x; double y; int z; long w; };\n\
+        int sum(struct item *p) { return p->x + p->y + p->z + p->w; }\n\
+        int other(void) { struct item it = {1, 2, 3, 4}; return sum(&it) * 100 + sizeof it; }\n";
+    let main = MAIN.replace("show(&it);", "show(&it); int other(void); printf(\"%d \", other());");
+    let program = Program::new(&[("main.c", &main), ("show.c", SHOW), ("other.c", other)]);
+    assert_eq!(program.planned().reordered(), "1 2 3\n1024 16\n");
+}
+
+#[test]
+fn namesakes_that_meet_through_an_incomplete_tag_are_refused() {
+    let relay = "struct item; void peek(struct item *); void show(struct item *p) { peek(p); }\n";
+    let peek = "#include <stdio.h>\nstruct item { char a; long b; };\nvoid peek(struct item *p) { printf(\"%ld\\n\", p->b); }\n";
+    let program = Program::new(&[("main.c", MAIN), ("relay.c", relay), ("peek.c", peek)]).planned();
+    assert_eq!(program.reordered(), "2\n24\n");
+}
+
+#[test]
+fn code_outside_the_program_is_feared() {
+    Program::new(&[("main.c", MAIN)]).planned().refuses("no unit defines 'show'");
+    Program::new(&[("show.c", SHOW)]).planned().refuses("no unit defines `main`");
+    let untyped = "void show(void *p) {}\n";
+    Program::new(&[("main.c", MAIN), ("show.c", untyped)])
+        .planned()
+        .refuses("declared with different types");
+    Program::new(&[("main.c", MAIN), ("show.c", SHOW), ("more.cpp", "int more;")])
+        .planned()
+        .refuses("more.cpp is not C");
+}
+
+#[test]
+fn a_stale_plan_is_an_error() {
+    let program = Program::simple();
+    let compile = |file| format!("sidepass cc -p struct-reorder:plan=plan gcc-12 -c {file}");
+    program.edit("show.c", "void show", "// A comment changes nothing.\nvoid show");
+    program.ok(&compile("show.c"));
+    program.edit("show.c", "p->a,", "*(char *)p,");
+    program.fails(&compile("show.c"), "plan again");
+    program.edit("item.h", "char c;", "char c, d;");
+    program.fails(&compile("main.c"), "item.h:3:8 is new or has changed");
+    program.folder.write("new.c", "int fresh;\n");
+    program.fails(&compile("new.c"), "has not seen");
+}
+
+#[test]
+fn objects_of_different_plans_do_not_link() {
+    let program = Program::simple();
+    program.ok("cp plan pinned");
+    program.edit("pinned", "\norder =", "\npin = true\norder =");
+    for flags in ["-O1", "-flto", "-Wl,--gc-sections"] {
+        for (plan, unit) in [("plan", "main"), ("plan", "show"), ("pinned", "show")] {
+            program.ok(&format!("sidepass cc -p struct-reorder:plan={plan} gcc-12 {flags} -c {unit}.c -o {unit}-{plan}.o"));
+        }
+        program.ok(&format!("gcc-12 {flags} main-plan.o show-plan.o"));
+        program
+            .fails(&format!("gcc-12 {flags} main-plan.o show-pinned.o"), "different_layout_plans");
+        program.fails(
+            &format!("gcc-12 {flags} main-plan.o show.o"),
+            "show_c_built_under_this_layout_plan",
+        );
+        program.fails(
+            &format!("gcc-12 {flags} main.o show-plan.o"),
+            "main_c_built_under_this_layout_plan",
+        );
+    }
+}
+
+#[test]
+fn a_user_may_set_or_pin_an_order() {
+    let program = Program::simple();
+    program.edit("main.c", "sizeof it", "__builtin_offsetof(struct item, c)");
+    program.edit(
+        "plan",
+        r#"order = ["b", "a", "c"]"#,
+        "keep_order = true\norder = [\"c\", \"a\", \"b\"]",
+    );
+    let program = program.planned();
+    assert_eq!(program.reordered(), "1 2 3\n0\n");
+    program.edit("plan", "\nkeep_order", "\npin");
+    let program = program.planned();
+    assert_eq!(program.reordered(), "1 2 3\n16\n");
+    program.edit("plan", "\npin = true", "\norder = [\"a\", \"b\"]");
+    program.fails("sidepass layout patch plan", "struct item: its order lacks the field 'c'");
+}
+
+#[test]
+fn a_plan_may_be_saved_with_crlf_and_a_byte_order_mark() {
+    let program = Program::simple();
+    program
+        .folder
+        .write("plan", format!("\u{feff}{}", program.folder.read("plan").replace('\n', "\r\n")));
+    assert_eq!(program.reordered(), "1 2 3\n16\n");
+    program.folder.write("plan", "format = 1\n[[struct]\n");
+    program.fails("sidepass layout patch plan", "line 2");
+    program.fails("sidepass layout plan facts -o plan", "mend it or delete it");
+}
+
+#[test]
+fn gdb_prints_the_fields() {
+    let program = Program::simple();
+    program.ok("sidepass cc -p struct-reorder:plan=plan gcc-12 -g main.c show.c");
+    program.folder.write("script", "break show\nrun\nprint *p\nprint sizeof *p\n");
+    let said = program.ok("gdb -nx -batch -x script a.out");
+    assert!(
+        said.contains(r"$1 = {a = 1 '\001', b = 2, c = 3 '\003'}") && said.contains("$2 = 16"),
+        "{said}"
+    );
+}
+
+#[test]
+fn check_fails_when_a_struct_grows() {
+    let program = Program::simple();
+    program.ok("sidepass layout check facts --baseline sizes --save");
+    program.ok("sidepass layout check facts --baseline sizes");
+    program.edit("item.h", "char c;", "char c; long d;");
+    program.planned().fails(
+        "sidepass layout check facts --baseline sizes",
+        "struct item has grown from 24 to 32 bytes",
+    );
+}
+
+#[test]
+fn a_patch_moves_comments_and_names_values() {
+    let source = "struct s {\n    // The kind.\n    char kind; // small\n    long total, *more; /* large */\n    char x, name[2];\n    int count;\n};\n\
+        struct s all[2] = {{1, 2, 0, 3, \"a\", 4}, 5, 6}, none = {0};\nint main(void) { return 0; }\n";
+    let expected = "struct s {\n    long total, *more; /* large */\n    int count;\n    // The kind.\n    char kind; // small\n    char x, name[2];\n};\n\
+        struct s all[2] = {{.kind = 1, .total = 2, .more = 0, .x = 3, .name = \"a\", .count = 4}, [1].kind = 5, [1].total = 6}, none = {0};\n\
+        int main(void) { return 0; }\n";
+    for line_end in ["\n", "\r\n"] {
+        let folder = Scratch::new();
+        folder.write("main.c", source.replace('\n', line_end));
+        assert_eq!(
+            layout::patch_in_place(SIDEPASS.as_ref(), &cc("", "gcc-12"), folder.root(), "main.c")
+                .unwrap(),
+            ""
+        );
+        assert_eq!(folder.read("main.c"), expected.replace('\n', line_end));
+    }
+}
+
+#[test]
+fn a_patch_leaves_out_what_a_macro_hides() {
+    let main =
+        MAIN.replace("{1, 2, 3}", "{ALL}").replace("void show", "#define ALL 1, 2, 3\nvoid show");
+    let program = Program::new(&[("main.c", &main), ("show.c", SHOW)]).planned();
+    program.fails("sidepass layout patch plan", "struct item is not patched");
+}
+
+#[test]
+fn the_summary_agrees_with_pahole() {
+    let folder = Scratch::new();
+    let (program, remarks) = (folder.path("program"), folder.path("remarks"));
+    let source = sidepass_harness::root().join("tests/files/struct-reorder/follows.c");
+    cc("-p struct-summary", "gcc-12 -g").remarks_to(&remarks).build(&source, &program).unwrap();
+    let remarks = read_remarks(&remarks).unwrap();
+    assert!(layout::check_against_pahole(&program, &remarks).unwrap() >= 7);
+    assert_eq!(
+        remarks.iter().find(|remark| remark.data["struct"] == "item").unwrap().data["best_size"],
+        24
+    );
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn shared_cases_shrink_or_are_refused() {
+    let cases = sidepass_harness::shared().join("cases");
+    let (gcc, clang): (_, Compiler) = (cc("", "gcc-12 -O2"), "clang-22".parse().unwrap());
+    for path in files_in(&cases, &["c"]).unwrap() {
+        let (name, text) =
+            (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(&path).unwrap());
+        if !name.starts_with("layout_") {
+            continue;
+        }
+        let plain = Behaviour::plain(&gcc, &path).unwrap();
+        let remarks = plain.check(&gcc.options(WHOLE_PROGRAM), &path).unwrap();
+        let remark = remarks.iter().find(|remark| remark.data["struct"] == "subject").unwrap();
+        if name.starts_with("layout_no_") {
+            let reason = text.split(['(', ')']).nth(1).unwrap();
+            assert!(
+                remark.message.contains(&format!("refused: {reason}:")),
+                "{name}: {}",
+                remark.message
+            );
+            continue;
+        }
+        assert!(
+            remark.data["new_size"].as_u64() < remark.data["size"].as_u64(),
+            "{name}: {}",
+            remark.message
+        );
+        let folder = Scratch::new();
+        let source = folder.write(name, text);
+        fs::copy(cases.join("check.h"), folder.path("check.h")).unwrap();
+        assert_eq!(
+            layout::patch_in_place(SIDEPASS.as_ref(), &gcc, folder.root(), name).unwrap(),
+            ""
+        );
+        for compiler in [gcc.plain(), clang.clone()] {
+            compiler.build(&source, &folder.path("program")).unwrap();
+            let output = compiler.run(&folder.path("program")).succeed().unwrap();
+            assert_eq!(output.stdout, plain.stdout.as_bytes(), "{name}");
+            assert_eq!(
+                output.stderr,
+                format!("sizeof={}\n", remark.data["new_size"]).as_bytes(),
+                "{name}"
+            );
+        }
+    }
+}
