@@ -28,6 +28,7 @@ static int next(void) { return ++counter; }
 static void *allocate(size_t size) { void *p = malloc(size); if (!p) abort(); return memset(p, 0, size); }
 static void *grow(void *p, size_t count, size_t size) { return realloc(p, count * size); }
 static void release(void *p) { free(p); }
+static void *second(void *row) { return (struct item *)row + 1; }
 static void bump(long *number) { ++*number; }
 static int by_b(const void *x, const void *y) { return (int)(((const struct item *)x)->b - ((const struct item *)y)->b); }
 static void show(const struct item *p) { printf("%d %ld %d %g %d %d\n", p->a, p->b, p->c, p->d, p->e, p->f); }
@@ -42,6 +43,9 @@ int main(void) {
     qsort(items + 2, 2, sizeof *items, by_b);
     for (int i = 0; i < 5; i++) show(items + i);
     show(&in_order), show(&shelf.items[0]), show(&shelf.items[1]);
+    struct item row[3] = {items[0], items[1]};
+    memmove(row + 1, row, 2 * sizeof *row);
+    show(second(row)), show(row + 2);
     release(items);
 
     struct text *text = allocate(sizeof *text + 6);

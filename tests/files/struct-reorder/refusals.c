@@ -30,6 +30,7 @@ struct spanned PADDED; // MISSED: field address
 struct walked { char a; long x, y; char c; }; // MISSED: field address
 struct ordered { char a; double b; float c; double d; }; // MISSED: compared or subtracted
 struct strided PADDED; // MISSED: moved by a number of bytes
+struct hopped { char a; long b; char c; }; // MISSED: byte-wise access
 struct number PADDED; // MISSED: becomes an integer
 struct variadic PADDED; // MISSED: no prototype gives a type
 struct callback PADDED; // MISSED: cast
@@ -60,6 +61,8 @@ struct named by_name = {1, 2, 3, 4};
 
 static void say(long number) { printf("%ld\n", number); }
 static long second_word(int count, ...) { va_list args; va_start(args, count); return va_arg(args, long *)[1]; }
+static void *hop(void *p) { return (char *)p + 48; }
+
 static long get_b(struct base *base) { return base->b; }
 static void *same_block(size_t size) { static void *block; return block ? block : (block = calloc(1, size)); }
 
@@ -83,6 +86,7 @@ int main(void) {
     MAKE(walked); long *x = &walked.x; say(x[1]);
     MAKE(ordered); say((void *)&ordered.c < (void *)&ordered.d);
     static struct strided strided[2] = {{1}, {2}}; say(((struct strided *)((void *)strided + 32))->a);
+    static struct hopped hopped[3] = {{1}, {2}, {3}}; say(((struct hopped *)hop(hopped))->a);
     MAKE(number); say(*(long *)((uintptr_t)&number + 8));
     MAKE(variadic); say(second_word(1, &variadic));
     MAKE(callback); say(((long (*)(struct callback *))get_b)(&callback));

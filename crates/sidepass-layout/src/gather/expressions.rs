@@ -1,9 +1,10 @@
 //! Follows pointers through one function or declaration, operands first.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidepass_sdk::program::DeclFlags;
+use sidepass_sdk::program::{DeclFlags, TypeId};
 use sidepass_sdk::syntax::{Node, NodeKind, Span, Syntax};
 
 use super::sizes::Sizes;
@@ -22,6 +23,8 @@ pub(super) struct Walk<'a> {
     pub claimed: FxHashSet<usize>,
     /// For each node, the nearest known span around it, and the weight of the loops around it.
     surroundings: Vec<(Span, u64)>,
+    /// The types of the pointers that are moved, by file and line.
+    pub arithmetic: BTreeMap<(u32, u32), BTreeSet<TypeId>>,
     sites: FxHashMap<u32, String>,
 }
 
@@ -51,6 +54,7 @@ impl<'a> Walk<'a> {
             values: Vec::new(),
             claimed: FxHashSet::default(),
             surroundings,
+            arithmetic: BTreeMap::new(),
             sites: FxHashMap::default(),
         }
     }
@@ -367,24 +371,27 @@ impl<'a> Walk<'a> {
         None
     }
 
+    /// Folding moves conversions into a sum: `(void *)(array + 1)` and `(char *)untyped + 8` can
+    /// both become sums of a `void *`. The parser's observations tell what type was really moved.
     fn moved(&mut self, index: usize) -> Option<Pointer> {
         let (node, known) = (self.node(index), self.known(index));
         let value = self.value_as(node.operands[0], &known.ty);
-        let stride = known
-            .ty
-            .record
-            .as_ref()
-            .and_then(|record| self.unit.record(record))
-            .map_or(0, |record| record.size);
-        if known.ty.is_void_pointer()
-            || (stride > 1 && !self.sizes.is_multiple(node.operands[1], stride))
-        {
-            self.escape(
-                value,
-                &known.ty,
-                Cause::ByteWise.because("a pointer is moved by a number of bytes"),
-                index,
-            );
+        let start = self.known(self.bare(node.operands[0]));
+        let mut is_whole = !known.ty.is_void_pointer();
+        if node.kind == NodeKind::Offset && (!is_whole || start.ty.is_void_pointer()) {
+            let moved = self.moved_in(self.span(index));
+            let typed = if is_whole { &known.ty } else { &start.ty };
+            is_whole = !typed.is_void_pointer() && moved.iter().any(|ty| ty.matches(typed));
+            if !is_whole {
+                moved.iter().for_each(|ty| self.view_as(value, ty, index));
+                is_whole = !moved.is_empty() && !moved.iter().any(Type::is_void_pointer);
+            }
+        }
+        let record = known.ty.record.as_ref().and_then(|record| self.unit.record(record));
+        let stride = record.map_or(1, |record| record.size.max(1));
+        if !is_whole || !self.sizes.is_multiple(node.operands[1], stride) {
+            let reason = Cause::ByteWise.because("a pointer is moved by a number of bytes");
+            self.escape(value, &known.ty, reason, index);
         }
         self.note(value, Use::Stepped, index);
         value

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use sidepass_sdk::syntax::{NodeKind, Observation, ObservationKind};
+use sidepass_sdk::syntax::{NodeKind, Observation, ObservationKind, Span};
 
 use super::expressions::Walk;
 use super::types::Known;
@@ -17,6 +17,12 @@ impl Walk<'_> {
             match seen.kind {
                 ObservationKind::Conversion => self.conversion(seen),
                 ObservationKind::Definition => self.definition(seen, &observations[..position]),
+                ObservationKind::Arithmetic => {
+                    self.arithmetic
+                        .entry((seen.span.file, seen.span.start.0))
+                        .or_default()
+                        .insert(seen.ty);
+                }
                 ObservationKind::SizeOf => {
                     let record = self.unit.types.get(seen.ty).ty.inline_record().cloned();
                     let site = self.site_at(seen.span);
@@ -71,6 +77,17 @@ impl Walk<'_> {
                 self.refuse_seen(&Type::of_record(record), Reach::Contents, reason, seen);
             }
         }
+    }
+
+    /// The types of the pointers that were moved on the lines of a span. The parser may have looked
+    /// one line ahead.
+    pub(super) fn moved_in(&self, span: Span) -> Vec<Type> {
+        let lines = (span.file, span.start.0)..=(span.file, span.end.0 + 1);
+        self.arithmetic
+            .range(lines)
+            .flat_map(|(_, types)| types)
+            .map(|&ty| self.unit.types.get(ty).ty.clone())
+            .collect()
     }
 
     /// `(struct s *)((void *)p + 40)` becomes `p + 1`.
