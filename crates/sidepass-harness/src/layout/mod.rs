@@ -37,6 +37,29 @@ pub fn check_generated(sidepass: &Path, compiler: &Compiler, seed: u64) -> Resul
     Ok(remarks.iter().filter(|remark| remark.kind == "applied").count())
 }
 
+/// Checks that a csmith program with many structs and little else keeps its result when reordered.
+/// Returns how many structs were, or `None` if the program never ends.
+pub fn check_csmith(compiler: &Compiler, seed: u64) -> Result<Option<usize>> {
+    let folder = tempfile::tempdir()?;
+    let mut csmith = Command::new("csmith");
+    csmith.args(["--seed", &seed.to_string(), "--max-funcs", "2", "--max-block-depth", "3"]);
+    // Most programs have none of what is refused at sight.
+    csmith.args(
+        ["--no-packed-struct", "--no-unions", "--no-bitfields"].iter().take(seed as usize % 4),
+    );
+    let source = crate::work_folder("struct-programs")?.join(format!("csmith-{seed}.c"));
+    crate::write_atomically(&source, &csmith.current_dir(&folder).succeed()?.stdout)?;
+
+    let compiler = compiler.flags("-w -I/usr/include/csmith").cpu_limit(1);
+    let plain = Behaviour::observe(&compiler.plain(), &source, None)?;
+    if plain.exit != 0 {
+        return Ok(None);
+    }
+    let level = ["-O2", "-O0 -g", "-O1"][seed as usize % 3];
+    let remarks = plain.check(&compiler.flags(level).options(WHOLE_PROGRAM), &source)?;
+    Ok(Some(remarks.iter().filter(|remark| remark.kind == "applied").count()))
+}
+
 /// Plans a program of one file and applies the patch. Returns what `layout patch` complained of.
 pub fn patch_in_place(
     sidepass: &Path,

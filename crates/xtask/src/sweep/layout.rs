@@ -45,6 +45,27 @@ pub fn generated(args: Generated) -> Result<()> {
     Ok(())
 }
 
+pub fn csmith(args: Generated) -> Result<()> {
+    for compiler in args.hosts.launched()? {
+        let (mut next, mut counts) = (args.seed, Vec::new());
+        while (counts.len() as u64) < args.count {
+            let seeds = next..next + args.count - counts.len() as u64;
+            next = seeds.end;
+            counts.extend(
+                check_all(seeds, |seed| layout::check_csmith(&compiler, *seed))?
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        let reordered: usize = counts.iter().sum();
+        println!(
+            "{compiler}: {} csmith programs keep their results with {reordered} structs reordered",
+            counts.len()
+        );
+    }
+    Ok(())
+}
+
 pub fn real(args: Real) -> Result<()> {
     for compiler in args.hosts.launched()? {
         for project in &args.projects {

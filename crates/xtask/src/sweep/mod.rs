@@ -40,6 +40,8 @@ pub enum Sweep {
     Identity(identity::Args),
     /// Generated struct programs keep their results when reordered, and when patched.
     Layout(layout::Generated),
+    /// Programs from csmith keep their results when reordered.
+    LayoutCsmith(layout::Generated),
     /// Real programs keep their results under a layout plan, and struct-summary agrees with pahole.
     LayoutProjects(layout::Real),
     /// Generated compare loops keep their results.
@@ -67,6 +69,7 @@ impl Sweep {
             Sweep::Files(args) => files::run(args),
             Sweep::Identity(args) => identity::run(args),
             Sweep::Layout(args) => layout::generated(args),
+            Sweep::LayoutCsmith(args) => layout::csmith(args),
             Sweep::LayoutProjects(args) => layout::real(args),
             Sweep::Loops(args) => loops::run(args),
             Sweep::Packaging(args) => packaging::run(args),
