@@ -46,7 +46,9 @@ pub fn run(args: Args) -> Result<()> {
     for compiler in args.hosts.launched()? {
         println!("{compiler}, from {SMALL} to {} pairs of loops in one function:", 10 * SMALL);
         for pass in &passes {
-            let compiler = compiler.options(["-p", pass, "--server"]).options([&server]);
+            let compiler = compiler
+                .options(["-p", &format!("{pass}:at=early"), "--server"])
+                .options([&server]);
             let cost = |size| cost(&compiler, folder.path(), size);
             let mut runs: Vec<Cost> =
                 iter::repeat_n(SMALL, SMALL_RUNS).map(cost).collect::<Result<_>>()?;
@@ -81,7 +83,12 @@ pub fn meter(args: MeterArgs) -> Result<()> {
 fn cost(compiler: &Compiler, folder: &Path, size: usize) -> Result<Cost> {
     fs::write(folder.join("input.c"), many_loops(size))?;
     fs::write(folder.join("cost"), "")?;
-    compiler.command(Language::C).args(["-O1", "-S", "input.c"]).current_dir(folder).succeed()?;
+    // With -flto the compiler stops soon after the early stage, which saves minutes.
+    compiler
+        .command(Language::C)
+        .args(["-O1", "-flto", "-S", "input.c"])
+        .current_dir(folder)
+        .succeed()?;
     let report = fs::read_to_string(folder.join("cost"))?;
     let (cpu, bytes) = report.split_once(' ').context("the server did not run to its end")?;
     Ok((cpu.parse()?, bytes.parse()?))

@@ -1,11 +1,17 @@
 //! Installs sidepass in each way that a user can, and runs it away from the checkout.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use sidepass_harness::{Run, read_remarks, root, work_folder};
+
+const CARGO_CONFIG: &str = ".cargo/config.toml";
+
+/// The workspace's profile, which a packaged crate lacks. With it, all ways share dependencies.
+const PROFILE: &str = "[profile.dev]\ndebug = 'line-tables-only'\npackage.'*'.debug = false\n";
 
 const PROGRAM: &str = r#"
 #include <stdio.h>
@@ -38,6 +44,8 @@ pub fn run(args: Args) -> Result<()> {
     let all = [Way::Path, Way::Git, Way::Package];
     for &way in if args.ways.is_empty() { &all[..] } else { &args.ways } {
         let home = tempfile::tempdir()?;
+        fs::create_dir(home.path().join(".cargo"))?;
+        fs::write(home.path().join(CARGO_CONFIG), PROFILE)?;
         let user = User { home: home.path(), target: work_folder("packaging")? };
         user.install(way)?;
         user.widen_a_loop()?;
@@ -63,7 +71,6 @@ impl User<'_> {
     fn sidepass(&self, arguments: &str) -> Command {
         let mut sidepass = Command::new(self.home.join("bin/sidepass"));
         sidepass.args(arguments.split(' ')).current_dir(self.home);
-        sidepass.env("SIDEPASS_CACHE", self.home.join("cache"));
         sidepass
     }
 
@@ -78,7 +85,7 @@ impl User<'_> {
             }
             Way::Package => {
                 let unpacked = self.unpack_crates()?;
-                cargo.arg("--config").arg(self.home.join(".cargo/config.toml"));
+                cargo.arg("--config").arg(self.home.join(CARGO_CONFIG));
                 cargo.arg("--path").arg(unpacked)
             }
         };
@@ -91,22 +98,20 @@ impl User<'_> {
         let tree = ["tree", "--package=sidepass", "--edges=normal", "--prefix=none", "--no-dedupe"];
         let tree = self.cargo().args(tree).current_dir(root()).text()?;
         let names = tree.lines().filter_map(|line| line.split(' ').next());
-        let names: std::collections::BTreeSet<&str> =
-            names.filter(|name| name.starts_with("sidepass")).collect();
+        let names: BTreeSet<&str> = names.filter(|name| name.starts_with("sidepass")).collect();
 
         let mut package = self.cargo();
         package
             .args(["package", "--no-verify", "--allow-dirty", "--exclude-lockfile"])
             .current_dir(root());
         package.args(names.iter().map(|name| format!("--package={name}"))).succeed()?;
-        let mut patches = "[patch.crates-io]\n".to_owned();
+        let mut patches = format!("{PROFILE}[patch.crates-io]\n");
         for name in names {
             let archive = self.target.join(format!("package/{name}-{version}.crate"));
             Command::new("tar").arg("-xzmf").arg(archive).current_dir(self.home).succeed()?;
             patches += &format!("{name}.path = '{name}-{version}'\n");
         }
-        fs::create_dir(self.home.join(".cargo"))?;
-        fs::write(self.home.join(".cargo/config.toml"), patches)?;
+        fs::write(self.home.join(CARGO_CONFIG), patches)?;
         Ok(self.home.join(format!("sidepass-{version}")))
     }
 
