@@ -1,15 +1,17 @@
 //! Reading, verifying, writing and comparing PyPTO's largest dumps, against Python's `json`.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use sidepass_harness::{Run, Usage, pypto, work_folder};
 
 use crate::binaries;
 
+const DUMPS: [&str; 3] = ["program", "before", "after"];
 const LOAD: &str = "import json, sys; dumps = [json.load(open(path)) for path in sys.argv[1:]]";
 /// The layout that PyPTO and sidepass write. It is too slow to time on the larger input.
 const DUMP: &str = "json.dump(dumps[0], sys.stdout, indent=1)";
@@ -24,11 +26,19 @@ pub fn run() -> Result<()> {
         command.args(["-c", r#""$@" >/dev/null; [ $? -lt 2 ]"#, "sh"]).arg(&sidepass);
         least(command.args(words.split(' ')).args(files), runs)
     };
-    let small = ["program", "before", "after"].map(|name| input(&sidepass, name, 1));
-    let large = ["program", "before", "after"].map(|name| input(&sidepass, name, 10));
+    let folder = work_folder("bench-pypto")?;
+    let path = |name, times| folder.join(format!("{name}.{times}.json"));
+    let [small, large] = [1, 10].map(|times| DUMPS.map(|name| path(name, times)));
+    if !small.iter().chain(&large).all(|path| path.exists()) {
+        for (name, times) in DUMPS.into_iter().flat_map(|name| [(name, 1), (name, 10)]) {
+            make_input(&sidepass, name, times, &path(name, times))?;
+        }
+        // A child's peak memory starts at its parent's, which is now large. So start afresh.
+        return Err(Command::new(env::current_exe()?).args(env::args_os().skip(1)).exec().into());
+    }
     let mut usages = Vec::new();
     for ([program, before, after], runs) in [(small, 3), (large, 1)] {
-        let (program, before, after) = (&*program?, &*before?, &*after?);
+        let (program, before, after) = (&*program, &*before, &*after);
         println!("{} MB:", fs::metadata(program)?.len() / 1_000_000);
         let (opt, diff) =
             (ours("opt", &[program], 2 * runs)?, ours("diff", &[before, after], 2 * runs)?);
@@ -56,17 +66,13 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-/// A large shared dump in PyPTO's layout, with `times` copies of each graph. It is made once.
-fn input(sidepass: &Path, name: &str, times: usize) -> Result<PathBuf> {
-    let path = work_folder("bench-pypto")?.join(format!("{name}.{times}.json"));
-    if !path.exists() {
-        let packed = pypto::shared_dumps(&format!("large/*.{name}*.json.gz"))?;
-        let text = pypto::read(packed.first().context("../shared/pypto/large is missing")?)?;
-        let compact = tempfile::NamedTempFile::new()?;
-        fs::write(&compact, if times > 1 { pypto::repeat(text.parse()?, times) } else { text })?;
-        Command::new(sidepass).arg("opt").arg(compact.path()).arg("-o").arg(&path).succeed()?;
-    }
-    Ok(path)
+/// Writes a large shared dump in PyPTO's layout, with `times` copies of each graph.
+fn make_input(sidepass: &Path, name: &str, times: usize, path: &Path) -> Result<()> {
+    let packed = pypto::shared_dumps(&format!("large/*.{name}*.json.gz"))?;
+    let text = pypto::read(packed.first().context("../shared/pypto/large is missing")?)?;
+    let compact = tempfile::NamedTempFile::new()?;
+    fs::write(&compact, if times > 1 { pypto::repeat(text.parse()?, times) } else { text })?;
+    Command::new(sidepass).arg("opt").arg(compact.path()).arg("-o").arg(path).succeed().map(drop)
 }
 
 fn python(then: &str, files: &[impl AsRef<OsStr>], runs: usize) -> Result<Usage> {
