@@ -75,6 +75,8 @@ impl User<'_> {
     }
 
     fn install(&self, way: Way) -> Result<()> {
+        // Cargo takes all checkouts for one package, and would keep what build.rs said of another.
+        self.cargo().args(["clean", "--package=sidepass"]).current_dir(root()).succeed()?;
         let mut cargo = self.cargo();
         cargo.args(["install", "--debug", "--root"]).arg(self.home);
         match way {
