@@ -31,6 +31,7 @@ struct walked { char a; long x, y; char c; }; // MISSED: field address
 struct ordered { char a; double b; float c; double d; }; // MISSED: compared or subtracted
 struct strided PADDED; // MISSED: moved by a number of bytes
 struct hopped { char a; long b; char c; }; // MISSED: byte-wise access
+struct storage { char a; long b; char bytes[8]; char c; }; // MISSED: may need its alignment
 struct number PADDED; // MISSED: becomes an integer
 struct variadic PADDED; // MISSED: no prototype gives a type
 struct callback PADDED; // MISSED: cast
@@ -87,6 +88,7 @@ int main(void) {
     MAKE(ordered); say((void *)&ordered.c < (void *)&ordered.d);
     static struct strided strided[2] = {{1}, {2}}; say(((struct strided *)((void *)strided + 32))->a);
     static struct hopped hopped[3] = {{1}, {2}, {3}}; say(((struct hopped *)hop(hopped))->a);
+    static struct storage storage; *(long *)storage.bytes = 5; say((uintptr_t)storage.bytes % 8);
     MAKE(number); say(*(long *)((uintptr_t)&number + 8));
     MAKE(variadic); say(second_word(1, &variadic));
     MAKE(callback); say(((long (*)(struct callback *))get_b)(&callback));

@@ -4,6 +4,7 @@
 //! address of a field are followed from copy to copy: all the pointers that are ever assigned to one
 //! another form one flow, as in Steensgaard's analysis.
 
+mod addresses;
 mod asserts;
 mod calls;
 mod expressions;
