@@ -4,9 +4,9 @@
 // and lets two edges have one target. GCC's clean-up removes the blocks that stay empty.
 #pragma once
 
+#include "applicable.h"
 #include "lower.h"
 #include "repair.h"
-#include "snapshot.h"
 
 namespace sidepass {
 
@@ -14,27 +14,6 @@ class Applier {
   public:
     Applier(Program &program, Numbered &numbered, const wire::Script &script)
         : program(program), numbered(numbered), script(script) {}
-
-    // Refuses what GCC cannot do, while nothing has changed yet.
-    void check() {
-        for (const auto &[block, def] : script.new_args) program.value_types.from_wire(def.ty);
-        for (const wire::Step &step : script.steps) {
-            if (auto insert = step.as<wire::step::Insert>()) check_op(insert->op);
-            if (auto set = step.as<wire::step::SetOperand>()) check_value(set->value);
-            if (auto redefine = step.as<wire::step::Redefine>()) check_value(redefine->value);
-            if (auto set = step.as<wire::step::SetBranch>()) {
-                edge e = numbered.blocks[numbered.block_of_op[set->op]].edges[set->index];
-                require(kind_of(e) != wire::EdgeKind::Abnormal, "it changes an abnormal edge");
-                for (u32 arg : set->branch.args) check_value(arg);
-            }
-            if (auto end = step.as<wire::step::Terminate>()) {
-                require((end->op.code == Opcode::Resume) == (script.unwind_block == end->spot.block), "it resumes where no exception is");
-                check_op(end->op);
-                for (const wire::Branch &branch : end->branches)
-                    for (u32 arg : branch.args) check_value(arg);
-            }
-        }
-    }
 
     void run() {
         free_dominance_info(CDI_DOMINATORS);
@@ -67,39 +46,6 @@ class Applier {
     std::unordered_map<u32, std::vector<gimple *>> companions;
     Changes changes;
     Lowering code;
-
-    // ---- Checks
-
-    tree symbol_of(const wire::Op &op) {
-        auto symbol = op.detail.as<wire::detail::Symbol>();
-        return symbol && op.code != Opcode::Undef ? program.symbols.find(script.symbols[symbol->name]) : nullptr;
-    }
-
-    void check_value(u32 value) const {
-        if (value >= numbered.values.size()) return;
-        tree node = numbered.values[value];
-        if (value < numbered.params.size())
-            require(is_gimple_reg_type(TREE_TYPE(numbered.params[value])), "it uses a parameter that is not a scalar");
-        else
-            require(node && !(VAR_P(node) && DECL_HARD_REGISTER(node)), "it uses a value that GCC cannot name");
-    }
-
-    void check_op(const wire::Op &op) {
-        for (u32 operand : op.operands) check_value(operand);
-        for (const wire::Def &def : op.results) {
-            program.value_types.from_wire(def.ty);
-            if (auto vector = def.ty.as<wire::ty::Vector>())
-                require(vector->lanes <= widest_vector(), "it uses a vector that the target does not have");
-        }
-        tree symbol = symbol_of(op);
-        if (!symbol) return;
-        require_open_to_new_uses(symbol);
-        if (TREE_CODE(symbol) == FUNCTION_DECL)
-            require(!(flags_from_decl_or_type(symbol) & ECF_RETURNS_TWICE) && !DECL_STATIC_CHAIN(symbol),
-                    "it names a function that returns twice or is nested");
-        else
-            require(op.code == Opcode::Address && Program::is_in_memory(symbol), "it takes the address of a variable that has none");
-    }
 
     // ---- Values
 
@@ -212,7 +158,7 @@ class Applier {
         for (u32 value : step.op.operands) operands.push_back(operand(value));
         const wire::Def *result = step.op.results.empty() ? nullptr : &step.op.results[0];
         tree type = result ? program.value_types.from_wire(result->ty) : nullptr;
-        tree value = code.op(step.op, operands, type, symbol_of(step.op));
+        tree value = code.op(step.op, operands, type, symbol_of(step.op, script, program));
         if (result) numbered.values[result->value] = value;
         flush(location_at(step.spot), step.spot);
     }

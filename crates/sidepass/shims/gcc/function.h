@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apply.h"
+#include "snapshot.h"
 
 namespace sidepass {
 
@@ -57,7 +58,7 @@ class GccFunction final : public HostFunction {
         return snapshot;
     }
 
-    void check(const wire::Script &script) override { Applier(program, numbered, script).check(); }
+    void check(const wire::Script &script) override { ApplicableCheck{program, numbered, script}.run(); }
 
     void apply(const wire::Script &script, const std::string &blame) override {
         static std::string message;

@@ -41,8 +41,12 @@ class GccHost final : public Host {
     struct Nothing {};
     GccFunction *function = nullptr;
 
-    GccFunction &current_function() const {
+    void require_function() const {
         require(function, "that can be asked only about the function that the pass is running on");
+    }
+
+    GccFunction &current_function() const {
+        require_function();
         return *function;
     }
 
@@ -55,22 +59,31 @@ class GccHost final : public Host {
         return current_function().may_point_to(asked.value, program.symbols.find(asked.symbol));
     }
     bool answer_to(const wire::query::MayShareObject &asked) { return current_function().may_share_object(asked.first, asked.second); }
-    auto answer_to(const wire::query::Describe &asked) -> wire::Declaration { return program.describe(program.symbols.find(asked.symbol)); }
-    auto answer_to(const wire::query::Locals &) -> std::vector<wire::Declaration> { return current_function(), program.locals(cfun); }
-    auto answer_to(const wire::query::Globals &) -> std::vector<wire::Declaration> { return program.globals(); }
-    auto answer_to(const wire::query::Initializer &asked) -> std::optional<wire::Constant> {
+    wire::Declaration answer_to(const wire::query::Describe &asked) { return program.describe(program.symbols.find(asked.symbol)); }
+    std::vector<wire::Declaration> answer_to(const wire::query::Locals &) {
+        require_function();
+        return program.locals(cfun);
+    }
+    std::vector<wire::Declaration> answer_to(const wire::query::Globals &) { return program.globals(); }
+    std::optional<wire::Constant> answer_to(const wire::query::Initializer &asked) {
         return program.initializer(program.symbols.find(asked.symbol));
     }
-    auto answer_to(const wire::query::Type &asked) -> wire::SourceType { return program.describe_type(program.type_with(asked.ty)); }
-    auto answer_to(const wire::query::CallGraph &) -> std::vector<wire::CallNode> { return program.call_graph(); }
+    wire::SourceType answer_to(const wire::query::Type &asked) { return program.describe_type(program.type_with(asked.ty)); }
+    std::vector<wire::CallNode> answer_to(const wire::query::CallGraph &) { return program.call_graph(); }
 
     std::string answer_to(const wire::query::DeclareFunction &asked) {
         creator.declare(asked);
         return asked.name;
     }
     std::string answer_to(const wire::query::CreateGlobal &asked) { return program.symbols.name_of(creator.global(asked.global)); }
-    std::string answer_to(const wire::query::CreateLocal &asked) { return current_function(), program.symbols.name_of(creator.local(asked)); }
-    Nothing answer_to(const wire::query::CreateConstructor &asked) { return creator.constructor(asked), Nothing{}; }
+    std::string answer_to(const wire::query::CreateLocal &asked) {
+        require_function();
+        return program.symbols.name_of(creator.local(asked));
+    }
+    Nothing answer_to(const wire::query::CreateConstructor &asked) {
+        creator.constructor(asked);
+        return {};
+    }
     wire::TypeId answer_to(const wire::query::CreateType &asked) { return program.id_of(creator.type(asked.shape)); }
     wire::TypeId answer_to(const wire::query::CreateStruct &asked) { return program.id_of(creator.record(asked)); }
 

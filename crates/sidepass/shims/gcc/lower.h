@@ -31,7 +31,9 @@ class Lowering {
         case Opcode::TrailingZeros: case Opcode::LeadingZeros: return convert(count_zeros(a, op.code == Opcode::LeadingZeros), type);
         case Opcode::Load: return load(type, a, op.flags & flag::Volatile);
         case Opcode::SpeculativeLoad: return load(type, offset(a, b), false);
-        case Opcode::Store: return add(gimple_build_assign(memory(TREE_TYPE(b), a, op.flags & flag::Volatile), b)), nullptr;
+        case Opcode::Store:
+            add(gimple_build_assign(memory(TREE_TYPE(b), a, op.flags & flag::Volatile), b));
+            return nullptr;
         case Opcode::Hide: return hide(a);
         case Opcode::VectorEq: {
             tree lanes = assign(truth_type_for(type), EQ_EXPR, convert(a, type), convert(b, type));

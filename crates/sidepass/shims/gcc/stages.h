@@ -28,7 +28,10 @@ inline void offer_current_function(size_t pass) {
 struct FunctionPass final : gimple_opt_pass {
     size_t pass;
     explicit FunctionPass(size_t pass) : gimple_opt_pass(describe_pass(GIMPLE_PASS), g), pass(pass) {}
-    unsigned execute(function *) override { return offer_current_function(pass), 0; }
+    unsigned execute(function *) override {
+        offer_current_function(pass);
+        return 0;
+    }
 };
 
 // Runs the whole-unit passes, and ends the passes that have now seen all they will. What those

@@ -1,0 +1,33 @@
+// What each number in a snapshot stands for. It is good only until GCC's next pass.
+#pragma once
+
+#include "gcc.h"
+
+namespace sidepass {
+
+struct Numbered {
+    struct Op {
+        Opcode code;
+        // Null for a constant or an address, and for a terminator that is only an edge.
+        gimple *statement;
+        // For an implicit opaque op, the part of the statement that it stands for.
+        tree *part;
+    };
+    struct Block {
+        basic_block bb;
+        // The results of its phis. The phis themselves move in memory as edges are added.
+        std::vector<tree> args;
+        // The successors in order, and then the edges to the exit.
+        std::vector<edge> edges;
+        gimple *terminator = nullptr;
+    };
+    std::vector<Op> ops;
+    std::vector<u32> block_of_op;
+    std::vector<Block> blocks;
+    // An SSA name or a constant; a declaration or a string, for its address; or null if implicit.
+    std::vector<tree> values;
+    // The first values are these parameters.
+    std::vector<tree> params;
+};
+
+} // namespace sidepass
