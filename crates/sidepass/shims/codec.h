@@ -15,8 +15,8 @@
 
 #include "one_of.h"
 
-#define FIELDS(...)                                                       \
-    template <class Out> void write_fields(Out &out_) const { out_.put_all(__VA_ARGS__); } \
+#define FIELDS(...)                                                                                \
+    template <class Out> void write_fields(Out &out_) const { out_.put_all(__VA_ARGS__); }         \
     template <class In> void read_fields(In &in_) { in_.read_all(__VA_ARGS__); }
 
 namespace sidepass {

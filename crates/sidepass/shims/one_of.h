@@ -28,7 +28,8 @@ template <class First, class... Rest> class OneOf {
     static constexpr std::size_t count = 1 + sizeof...(Rest);
 
     OneOf() { new (storage.bytes) First(); }
-    template <class T, class = std::enable_if_t<tag_of<T>() < count>> OneOf(T value) : which(tag_of<T>()) {
+    template <class T, class = std::enable_if_t<tag_of<T>() < count>>
+    OneOf(T value) : which(tag_of<T>()) {
         new (storage.bytes) T(std::move(value));
     }
     OneOf(const OneOf &other) : storage(other.storage), which(other.which) {
@@ -50,7 +51,9 @@ template <class First, class... Rest> class OneOf {
     }
     // The value if it is a T, else null.
     template <class T> T *as() { return is<T>() ? reinterpret_cast<T *>(storage.bytes) : nullptr; }
-    template <class T> const T *as() const { return is<T>() ? reinterpret_cast<const T *>(storage.bytes) : nullptr; }
+    template <class T> const T *as() const {
+        return is<T>() ? reinterpret_cast<const T *>(storage.bytes) : nullptr;
+    }
 
     // Calls an overloaded function with the value.
     template <class F> void visit(F &&function) const {

@@ -44,13 +44,15 @@ class ScriptCheck {
             if (auto move = step.as<wire::step::Move>()) lift(move->op);
             if (auto redefine = step.as<wire::step::Redefine>()) lift(redefine->op);
         }
-        for (const wire::Step &step : script.steps) step.visit([this](auto &step) { this->check(step); });
+        for (const wire::Step &step : script.steps)
+            step.visit([this](auto &step) { this->check(step); });
         for (u32 block : script.dead_blocks) {
             require(block != 0, "it deletes the entry block");
             is_needed[need(block)] = false;
         }
         for (size_t block = 0; block < is_needed.size(); block++)
-            require(is_closed[block] || !is_needed[block], "it leaves a block without a terminator");
+            require(is_closed[block] || !is_needed[block],
+                    "it leaves a block without a terminator");
     }
 
   private:
@@ -78,11 +80,13 @@ class ScriptCheck {
         return ops[op];
     }
     Known &statement(u32 op) {
-        require(op < old_ops && !(ops[op].op->flags & wire::flag::Implicit), "it names an op that is no statement");
+        require(op < old_ops && !(ops[op].op->flags & wire::flag::Implicit),
+                "it names an op that is no statement");
         return ops[op];
     }
     void use(const std::vector<u32> &values) const {
-        for (u32 value : values) require(value < defined.size() && defined[value], "it uses an undefined value");
+        for (u32 value : values)
+            require(value < defined.size() && defined[value], "it uses an undefined value");
     }
     void define(const std::vector<wire::Def> &defs) {
         for (const wire::Def &def : defs) {
@@ -105,7 +109,8 @@ class ScriptCheck {
         if (spot.located_at) require(*spot.located_at < old_ops, "it takes a location from no op");
         if (!spot.before) return;
         const Known &anchor = statement(*spot.before);
-        bool stays = anchor.is_in_place && anchor.block == spot.block && !is_terminator(anchor.op->code);
+        bool stays =
+            anchor.is_in_place && anchor.block == spot.block && !is_terminator(anchor.op->code);
         require(stays, "it places code by an op that is not there");
     }
     void check(const wire::Branch &branch) {
@@ -116,7 +121,8 @@ class ScriptCheck {
     void check(const wire::Op &op, size_t successors) {
         require(has_shape(op, successors), "it builds an op with the wrong parts");
         if (auto symbol = op.detail.as<wire::detail::Symbol>())
-            require(symbol->name < script.symbols.size(), "it names a symbol that it does not list");
+            require(symbol->name < script.symbols.size(),
+                    "it names a symbol that it does not list");
         use(op.operands);
         define(op.results);
     }
@@ -142,18 +148,21 @@ class ScriptCheck {
     }
     void check(const wire::step::Redefine &step) {
         check(step.spot);
-        require(is_arithmetic(statement(step.op).op->code), "it redefines an op that is not arithmetic");
+        require(is_arithmetic(statement(step.op).op->code),
+                "it redefines an op that is not arithmetic");
         use({step.value});
     }
     void check(const wire::step::SetOperand &step) {
         const Known &user = known(step.op);
-        require(user.is_in_place && !is_arithmetic(user.op->code) && step.index < user.op->operands.size(),
+        require(user.is_in_place && !is_arithmetic(user.op->code) &&
+                    step.index < user.op->operands.size(),
                 "it sets an operand that is not there");
         use({step.value});
     }
     void check(const wire::step::SetBranch &step) {
         const Known &branch = statement(step.op);
-        require(branch.is_in_place && step.index < branch.op->successors.size(), "it sets an edge that is not there");
+        require(branch.is_in_place && step.index < branch.op->successors.size(),
+                "it sets an edge that is not there");
         check(step.branch);
     }
     void check(const wire::step::Terminate &step) {
@@ -171,25 +180,41 @@ class ScriptCheck {
     static bool has_shape(const wire::Op &op, size_t successors) {
         using C = wire::Opcode;
         auto counts = [&](size_t operands, size_t results, size_t edges = 0) {
-            return op.operands.size() == operands && op.results.size() == results && successors == edges;
+            return op.operands.size() == operands && op.results.size() == results &&
+                   successors == edges;
         };
         switch (op.code) {
-        case C::Func: case C::Opaque: case C::Dispatch: case C::Kill: return false;
+        case C::Func:
+        case C::Opaque:
+        case C::Dispatch:
+        case C::Kill: return false;
         case C::Const: return counts(0, 1) && detail<wire::detail::Bits>(op);
         case C::Undef: return counts(0, 1);
         case C::Address: return counts(0, 1) && detail<wire::detail::Symbol>(op);
         case C::String: return counts(0, 1) && detail<wire::detail::Bytes>(op);
         case C::Compare: return counts(2, 1) && detail<wire::Predicate>(op);
         case C::Select: return counts(3, 1);
-        case C::Copy: case C::ZeroExtend: case C::SignExtend: case C::Truncate: case C::PtrToInt:
-        case C::IntToPtr: case C::TrailingZeros: case C::LeadingZeros: case C::Load: case C::Hide:
-        case C::MaskAll: case C::MaskFirstClear: return counts(1, 1);
+        case C::Copy:
+        case C::ZeroExtend:
+        case C::SignExtend:
+        case C::Truncate:
+        case C::PtrToInt:
+        case C::IntToPtr:
+        case C::TrailingZeros:
+        case C::LeadingZeros:
+        case C::Load:
+        case C::Hide:
+        case C::MaskAll:
+        case C::MaskFirstClear: return counts(1, 1);
         case C::Store: return counts(2, 0);
-        case C::Call: return op.results.size() <= 1 && (detail<wire::detail::Symbol>(op) || !op.operands.empty());
+        case C::Call:
+            return op.results.size() <= 1 &&
+                   (detail<wire::detail::Symbol>(op) || !op.operands.empty());
         case C::Br: return counts(0, 0, 1);
         case C::CondBr: return counts(1, 0, 2);
         case C::Return: return counts(0, 0) || counts(1, 0);
-        case C::Resume: case C::Unreachable: return counts(0, 0);
+        case C::Resume:
+        case C::Unreachable: return counts(0, 0);
         case C::Switch: {
             auto cases = detail<wire::detail::Cases>(op);
             if (!cases || successors == 0 || !counts(1, 0, successors)) return false;

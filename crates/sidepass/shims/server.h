@@ -51,7 +51,8 @@ class Server {
     void send(const std::string &message) {
         std::string frame = framed(message);
         for (size_t done = 0; done < frame.size();) {
-            ssize_t sent = ::send(socket, &frame[done], frame.size() - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+            ssize_t sent =
+                ::send(socket, &frame[done], frame.size() - done, MSG_NOSIGNAL | MSG_DONTWAIT);
             if (sent >= 0)
                 done += sent;
             else if (errno == EAGAIN || errno == EINTR)
@@ -80,7 +81,8 @@ class Server {
         int status = 0;
         if (pid != 0) {
             kill(-pid, SIGKILL);
-            while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {}
+            while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+            }
         }
         if (socket >= 0) close(socket);
         pid = 0;
@@ -130,15 +132,20 @@ class Server {
     std::string inbox;
     std::vector<std::string> recording;
 
-    // posix_spawn cannot tie the child's life to ours, and fork would copy the compiler's page tables.
-    __attribute__((noinline)) static pid_t spawn(const char *path, int socket, volatile int &error) {
+    // posix_spawn cannot tie the child's life to ours, and fork would copy the compiler's page
+    // tables.
+    __attribute__((noinline)) static pid_t spawn(const char *path, int socket,
+                                                 volatile int &error) {
         const char *const argv[] = {path, "serve", nullptr};
         pid_t child = vfork();
         if (child == 0) {
             setpgid(0, 0);
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             // The compiler's own output may be the assembly.
-            if (socket == 0) fcntl(0, F_SETFD, 0); else dup2(socket, 0);
+            if (socket == 0)
+                fcntl(0, F_SETFD, 0);
+            else
+                dup2(socket, 0);
             dup2(2, 1);
             execvp(path, const_cast<char *const *>(argv));
             error = errno;
@@ -174,7 +181,8 @@ class Server {
 
     void await(short event) {
         for (pollfd ready = {socket, event, 0};;) {
-            auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+            auto left =
+                std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
             if (timeout_ms != 0 && left <= 0) break;
             if (poll(&ready, 1, timeout_ms == 0 ? -1 : int(left)) > 0) return;
         }
@@ -186,7 +194,8 @@ class Server {
 
     std::string how_it_ended() {
         int status = stop();
-        if (WIFSIGNALED(status)) return std::string("crashed (") + strsignal(WTERMSIG(status)) + ")";
+        if (WIFSIGNALED(status))
+            return std::string("crashed (") + strsignal(WTERMSIG(status)) + ")";
         return "exited with status " + std::to_string(WEXITSTATUS(status));
     }
 };

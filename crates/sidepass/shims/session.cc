@@ -100,7 +100,8 @@ bool Session::begin(size_t pass, const HostFunction *function) {
 void Session::greet(size_t pass) {
     server_of(pass).start();
     u64 server = setup.passes[pass].server;
-    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, server, host.unit()}, nullptr);
+    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, server, host.unit()},
+             nullptr);
 }
 
 void Session::tell(size_t pass, const wire::Request &request) {
@@ -128,7 +129,8 @@ bool Session::offer(size_t pass, HostFunction &function) {
     } catch (const Refusal &refusal) {
         throw wire::reply::Failed{"made an invalid edit", {refusal.reason}, std::nullopt};
     }
-    function.apply(*script, quoted_name(pass) + " made an edit that the compiler rejects in function '" +
+    function.apply(*script, quoted_name(pass) +
+                                " made an edit that the compiler rejects in function '" +
                                 function.name() + "'");
     state.changed++;
     return true;
@@ -164,7 +166,8 @@ Writer Session::answer_to(const wire::Query &query, size_t pass, HostFunction *f
 void Session::fail(size_t pass, const HostFunction *function, wire::reply::Failed failure) {
     std::string message = quoted_name(pass) + " " + failure.what;
     if (function) message += " in function '" + function->name() + "'";
-    wire::Location place = failure.location.value_or(function ? function->location() : wire::Location{});
+    wire::Location place =
+        failure.location.value_or(function ? function->location() : wire::Location{});
     std::vector<std::string> &notes = failure.notes;
     // One recording is enough, even if the pass fails in a thousand functions.
     if (auto folder = std::exchange(setup.recordings, std::nullopt))
@@ -172,15 +175,20 @@ void Session::fail(size_t pass, const HostFunction *function, wire::reply::Faile
             notes.push_back("to run the pass again without the compiler: sidepass replay " + *file);
 
     if (setup.on_error == wire::OnError::Fail) {
-        notes.push_back("rerun with --dump-ir DIR to see the IR, or --on-error skip to compile without the pass");
+        notes.push_back("rerun with --dump-ir DIR to see the IR, or --on-error skip to compile "
+                        "without the pass");
         host.error(place, message, notes);
         return close();
     }
-    notes.push_back(server_of(pass).is_lost() ? "the rest of the file is compiled without this binary's passes"
-                                              : "the code is compiled unchanged");
+    notes.push_back(server_of(pass).is_lost()
+                        ? "the rest of the file is compiled without this binary's passes"
+                        : "the code is compiled unchanged");
     if (function) states[pass].skipped["the pass has failed"]++;
-    // Not the compiler's warning, which -Werror would turn into the failure that the user wants to avoid.
-    std::string text = place.line ? place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column) : "sidepass";
+    // Not the compiler's warning, which -Werror would turn into the failure that the user wants to
+    // avoid.
+    std::string text = place.line ? place.file + ":" + std::to_string(place.line) + ":" +
+                                        std::to_string(place.column)
+                                  : "sidepass";
     text += ": warning: " + message + "\n";
     for (const std::string &note : notes) text += "note: " + note + "\n";
     fputs(text.c_str(), stderr);
@@ -199,14 +207,17 @@ void Session::report(size_t pass) {
             skipped += count;
             reasons += (reasons.empty() ? " (" : "; ") + reason + ": " + std::to_string(count);
         }
-    std::string counts = std::to_string(state.seen) + " seen, " + std::to_string(state.changed) + " changed, " +
-                         std::to_string(skipped) + " skipped" + reasons + (reasons.empty() ? "" : ")");
+    std::string counts = std::to_string(state.seen) + " seen, " + std::to_string(state.changed) +
+                         " changed, " + std::to_string(skipped) + " skipped" + reasons +
+                         (reasons.empty() ? "" : ")");
     fprintf(stderr, "sidepass: %s: %s: functions: %s, %.1f ms\n", setup.passes[pass].name.c_str(),
-            host.unit().source.c_str(), counts.c_str(), std::chrono::duration<double, std::milli>(state.time).count());
+            host.unit().source.c_str(), counts.c_str(),
+            std::chrono::duration<double, std::milli>(state.time).count());
 }
 
 std::string Session::from_base64(std::string_view text) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    constexpr std::string_view digits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     std::string bytes;
     u32 pending = 0, bits = 0;
     for (char digit : text) {

@@ -108,7 +108,9 @@ class Session {
     bool has_failed = false;
 
     Server &server_of(size_t pass) { return servers[setup.passes[pass].server]; }
-    bool is_active(size_t pass) { return !has_failed && !states[pass].has_ended && !server_of(pass).is_lost(); }
+    bool is_active(size_t pass) {
+        return !has_failed && !states[pass].has_ended && !server_of(pass).is_lost();
+    }
     std::string quoted_name(size_t pass) const { return "pass '" + setup.passes[pass].name + "'"; }
 
     const char *reason_to_skip(size_t pass, const HostFunction &function);

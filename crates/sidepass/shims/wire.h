@@ -1,8 +1,11 @@
-// The messages between a shim and a server. sidepass-wire defines the same ones, and documents them.
+// The messages between a shim and a server. sidepass-wire defines the same ones, and documents
+// them.
 #pragma once
 
 #include "codec.h"
 
+// One message to a line reads best beside the Rust definitions.
+// clang-format off
 namespace sidepass::wire {
 
 constexpr u64 protocol_version = 1;

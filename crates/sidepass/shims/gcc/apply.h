@@ -1,4 +1,5 @@
-// Applies a script to the current function. repair.h then brings the rest of GCC's state up to date.
+// Applies a script to the current function. repair.h then brings the rest of GCC's state up to
+// date.
 //
 // Every new or changed edge goes through a new block of its own. That gives conversions a place,
 // and lets two edges have one target. GCC's clean-up removes the blocks that stay empty.
@@ -25,7 +26,8 @@ class Applier {
             if (auto move = step.as<wire::step::Move>()) lift(move->op, move->follows);
             if (auto redefine = step.as<wire::step::Redefine>()) lift(redefine->op, false);
         }
-        for (const wire::Step &step : script.steps) step.visit([this](const auto &step) { this->apply(step); });
+        for (const wire::Step &step : script.steps)
+            step.visit([this](const auto &step) { this->apply(step); });
         if (script.unwind_block) route_exceptions_through(blocks[*script.unwind_block].bb);
         changes.changes_values = script.changes_values;
         repair(changes);
@@ -57,7 +59,8 @@ class Applier {
             changes.exposes_memory = true;
             changes.exposes_frame |= is_in_frame(node);
             TREE_ADDRESSABLE(node) = true;
-            if (VAR_P(node) && !is_global_var(node) && !DECL_CONTEXT(node)) gimple_add_tmp_var(node);
+            if (VAR_P(node) && !is_global_var(node) && !DECL_CONTEXT(node))
+                gimple_add_tmp_var(node);
         }
         return build_fold_addr_expr(node);
     }
@@ -74,7 +77,8 @@ class Applier {
 
     location_t location_at(const wire::Spot &spot) const {
         gimple *model = spot.located_at ? numbered.ops[*spot.located_at].statement : nullptr;
-        return model && gimple_has_location(model) ? gimple_location(model) : DECL_SOURCE_LOCATION(cfun->decl);
+        return model && gimple_has_location(model) ? gimple_location(model)
+                                                   : DECL_SOURCE_LOCATION(cfun->decl);
     }
 
     static void put(gimple *statement, basic_block bb, gimple *before) {
@@ -85,7 +89,8 @@ class Applier {
 
     void put(gimple *statement, const wire::Spot &spot) {
         const Block &block = blocks[spot.block];
-        put(statement, block.bb, spot.before ? numbered.ops[*spot.before].statement : block.terminator);
+        put(statement, block.bb,
+            spot.before ? numbered.ops[*spot.before].statement : block.terminator);
     }
 
     // Places what `code` has gathered.
@@ -109,12 +114,14 @@ class Applier {
         Numbered::Block &entry = numbered.blocks[0];
         entry.bb = split_edge(entry.edges[0]);
         entry.edges[0] = single_succ_edge(entry.bb);
-        for (const Numbered::Block &old : numbered.blocks) blocks.push_back({old.bb, old.terminator, old.args});
+        for (const Numbered::Block &old : numbered.blocks)
+            blocks.push_back({old.bb, old.terminator, old.args});
         for (u32 count = 0; count < script.new_blocks; count++)
             blocks.push_back({new_block(EXIT_BLOCK_PTR_FOR_FN(cfun)->prev_bb), nullptr, {}});
         numbered.values.resize(numbered.values.size() + script.new_values);
         for (const auto &[block, def] : script.new_args) {
-            tree name = numbered.values[def.value] = make_ssa_name(program.value_types.from_wire(def.ty));
+            tree name = numbered.values[def.value] =
+                make_ssa_name(program.value_types.from_wire(def.ty));
             create_phi_node(name, blocks[block].bb);
             blocks[block].args.push_back(name);
         }
@@ -141,9 +148,13 @@ class Applier {
         gimple_stmt_iterator at = statement ? gsi_for_stmt(statement) : gsi_last_bb(block.bb);
         if (statement) {
             gsi_remove(&at, false);
-            if (gsi_end_p(at)) at = gsi_last_bb(block.bb); else gsi_prev(&at);
+            if (gsi_end_p(at))
+                at = gsi_last_bb(block.bb);
+            else
+                gsi_prev(&at);
         }
-        while (with_companions && !gsi_end_p(at) && is_hidden(gsi_stmt(at)) && gimple_code(gsi_stmt(at)) != GIMPLE_LABEL) {
+        while (with_companions && !gsi_end_p(at) && is_hidden(gsi_stmt(at)) &&
+               gimple_code(gsi_stmt(at)) != GIMPLE_LABEL) {
             gimple_stmt_iterator companion = at;
             gsi_prev(&at);
             companions[op].push_back(gsi_stmt(companion));
@@ -173,7 +184,8 @@ class Applier {
         Block &block = blocks[step.spot.block];
         block.terminator = statement;
         count_runs(step.spot.block);
-        for (edge e : numbered.blocks[numbered.block_of_op[step.op]].edges) redirect_edge_pred(e, block.bb);
+        for (edge e : numbered.blocks[numbered.block_of_op[step.op]].edges)
+            redirect_edge_pred(e, block.bb);
     }
 
     void apply(const wire::step::Copy &step) {
@@ -184,9 +196,10 @@ class Applier {
         auto result = step.results.begin();
         ssa_op_iter iterator;
         def_operand_p slot;
-        FOR_EACH_SSA_DEF_OPERAND(slot, copy, iterator, SSA_OP_DEF) {
+        FOR_EACH_SSA_DEF_OPERAND (slot, copy, iterator, SSA_OP_DEF) {
             SSA_NAME_DEF_STMT(DEF_FROM_PTR(slot)) = source;
-            SET_DEF(slot, numbered.values[result++->value] = make_ssa_name(TREE_TYPE(DEF_FROM_PTR(slot)), copy));
+            SET_DEF(slot, numbered.values[result++->value] =
+                              make_ssa_name(TREE_TYPE(DEF_FROM_PTR(slot)), copy));
         }
         numbered.ops.push_back({numbered.ops[step.op].code, copy, nullptr});
         maybe_duplicate_eh_stmt(copy, source);
@@ -207,7 +220,8 @@ class Applier {
         gimple *statement = op.statement;
         tree value = operand(step.value);
         if (op.code == Opcode::CondBr) {
-            gimple_cond_set_condition(as_a<gcond *>(statement), NE_EXPR, code.convert(value, boolean_type_node), boolean_false_node);
+            gimple_cond_set_condition(as_a<gcond *>(statement), NE_EXPR,
+                                      code.convert(value, boolean_type_node), boolean_false_node);
         } else if ((op.code == Opcode::Load || op.code == Opcode::Store) && step.index == 0) {
             tree *slot = gimple_op_ptr(statement, op.code == Opcode::Load);
             *slot = code.memory(TREE_TYPE(*slot), value, TREE_THIS_VOLATILE(*slot));
@@ -245,19 +259,22 @@ class Applier {
         case Opcode::Br: return lead(bb, step.branches[0], location);
         case Opcode::CondBr: {
             int sixteenths = op.flags & flag::Likely ? 15 : op.flags & flag::Unlikely ? 1 : 8;
-            return lead(branch_if(bb, value, sixteenths, step.branches[0], location), step.branches[1], location);
+            return lead(branch_if(bb, value, sixteenths, step.branches[0], location),
+                        step.branches[1], location);
         }
         case Opcode::Switch:
             // Late in the pipeline GCC would make any switch a table, however sparse.
             for (const wire::Case &entry : op.detail.as<wire::detail::Cases>()->cases) {
                 tree type = int_type(TYPE_PRECISION(TREE_TYPE(value)));
                 tree past_low = code.binary(MINUS_EXPR, value, int_constant(type, entry.low), type);
-                tree matches = code.compare(wire::Predicate::Ule, past_low, int_constant(type, entry.high - entry.low));
+                tree matches = code.compare(wire::Predicate::Ule, past_low,
+                                            int_constant(type, entry.high - entry.low));
                 bb = branch_if(bb, matches, 4, step.branches[entry.successor], location);
             }
             return lead(bb, step.branches[0], location);
         case Opcode::Return:
-            code.add(gimple_build_return(value ? code.convert(value, TREE_TYPE(DECL_RESULT(cfun->decl))) : nullptr));
+            code.add(gimple_build_return(
+                value ? code.convert(value, TREE_TYPE(DECL_RESULT(cfun->decl))) : nullptr));
             make_single_succ_edge(bb, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
             return flush(location, bb, nullptr);
         case Opcode::Unreachable: {
@@ -277,12 +294,15 @@ class Applier {
         if (block < numbered.blocks.size()) return;
         basic_block bb = blocks[block].bb;
         bb->count = profile_count::zero();
-        for (unsigned index = 0; index < EDGE_COUNT(bb->preds); index++) bb->count += EDGE_PRED(bb, index)->count();
+        for (unsigned index = 0; index < EDGE_COUNT(bb->preds); index++)
+            bb->count += EDGE_PRED(bb, index)->count();
     }
 
     // Ends `bb` with a branch that is taken so many times in sixteen. Gives the block for the rest.
-    basic_block branch_if(basic_block bb, tree condition, int sixteenths, const wire::Branch &taken, location_t location) {
-        code.add(gimple_build_cond(NE_EXPR, code.convert(condition, boolean_type_node), boolean_false_node, nullptr, nullptr));
+    basic_block branch_if(basic_block bb, tree condition, int sixteenths, const wire::Branch &taken,
+                          location_t location) {
+        code.add(gimple_build_cond(NE_EXPR, code.convert(condition, boolean_type_node),
+                                   boolean_false_node, nullptr, nullptr));
         flush(location, bb, nullptr);
         auto side = [&](int flags, int share) {
             edge e = make_edge(bb, new_block(bb), flags);
@@ -299,7 +319,8 @@ class Applier {
         const Block &target = blocks[branch.target];
         edge e = make_single_succ_edge(from, target.bb, EDGE_FALLTHRU);
         for (size_t index = 0; index < branch.args.size(); index++) {
-            tree arg = target.args[index], value = code.convert(operand(branch.args[index]), TREE_TYPE(arg));
+            tree arg = target.args[index],
+                 value = code.convert(operand(branch.args[index]), TREE_TYPE(arg));
             add_phi_arg(as_a<gphi *>(SSA_NAME_DEF_STMT(arg)), value, e, UNKNOWN_LOCATION);
         }
         flush(location, from, nullptr);

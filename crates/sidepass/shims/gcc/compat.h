@@ -21,7 +21,9 @@ inline void add_exception_edge(gimple *statement) {
 
 inline void verify_statements(function *fun) { verify_gimple_in_cfg(fun, true); }
 
-inline tree string_literal(const std::string &bytes) { return build_string_literal(bytes.size(), bytes.data()); }
+inline tree string_literal(const std::string &bytes) {
+    return build_string_literal(bytes.size(), bytes.data());
+}
 
 // Makes a summary say that its function may do anything.
 inline void forget_effects(modref_summary &summary, [[maybe_unused]] tree function) {
@@ -45,7 +47,8 @@ struct InternalErrorPolicy {
     void swap_in() {
 #if GCCPLUGIN_VERSION_MAJOR >= 16
         // GCC's own cannot be read, so one that does the same stands in for it.
-        global_dc->set_internal_error_callback(std::exchange(hook, [](auto *, const char *, va_list *) { warn_if_plugins(); }));
+        global_dc->set_internal_error_callback(
+            std::exchange(hook, [](auto *, const char *, va_list *) { warn_if_plugins(); }));
         global_dc->set_abort_on_error(std::exchange(aborts, false));
 #elif GCCPLUGIN_VERSION_MAJOR >= 14
         std::swap(hook, global_dc->m_internal_error);
@@ -57,14 +60,16 @@ struct InternalErrorPolicy {
     }
 };
 
-// While one of these lives, an internal error of GCC calls `handler` with its text. That must not return.
+// While one of these lives, an internal error of GCC calls `handler` with its text. That must not
+// return.
 class InternalErrorTrap {
   public:
     explicit InternalErrorTrap(void (*handler)(const char *)) {
         current = handler;
         policy.hook = [](auto *, const char *format, va_list *args) {
             // GCC's own directives, such as %qs, are not printf's.
-            current(strstr(format, "%q") || strstr(format, "%<") ? format : xvasprintf(format, *args));
+            current(strstr(format, "%q") || strstr(format, "%<") ? format
+                                                                 : xvasprintf(format, *args));
         };
         // Otherwise GCC bails out before the hook, as its verifiers have printed errors by then.
         policy.aborts = true;

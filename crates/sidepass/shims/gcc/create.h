@@ -11,9 +11,11 @@ class Creator {
 
     void declare(const wire::query::DeclareFunction &wish) {
         std::vector<tree> params;
-        for (const wire::Ty &param : wish.params) params.push_back(program.value_types.from_wire(param));
+        for (const wire::Ty &param : wish.params)
+            params.push_back(program.value_types.from_wire(param));
         tree result = wish.result ? program.value_types.from_wire(*wish.result) : void_type_node;
-        program.symbols.declare(wish.name, build_function_type_array(result, params.size(), params.data()));
+        program.symbols.declare(wish.name,
+                                build_function_type_array(result, params.size(), params.data()));
     }
 
     tree global(const wire::Global &wish) {
@@ -27,14 +29,17 @@ class Creator {
 
         tree contents = wish.contents ? constant(*wish.contents) : nullptr;
         tree type = contents ? TREE_TYPE(contents) : build_array_type(char_type_node, nullptr);
-        std::string name = is_public ? wish.name : wish.name + ".pass" + std::to_string(globals.size());
-        tree decl = globals[name] = rooted(build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type));
+        std::string name =
+            is_public ? wish.name : wish.name + ".pass" + std::to_string(globals.size());
+        tree decl = globals[name] =
+            rooted(build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type));
         SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
         TREE_PUBLIC(decl) = is_public;
         TREE_STATIC(decl) = wish.contents.has_value();
         DECL_EXTERNAL(decl) = !wish.contents;
         TREE_READONLY(decl) = (wish.flags & ReadOnly) != 0;
-        TREE_ADDRESSABLE(decl) = TREE_USED(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = true;
+        TREE_ADDRESSABLE(decl) = TREE_USED(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
+            true;
         if (wish.flags & ThreadLocal) set_decl_tls_model(decl, decl_default_tls_model(decl));
         if (contents) define(decl, contents, wish.section);
         return decl;
@@ -51,11 +56,14 @@ class Creator {
     tree type(const wire::Shape &shape) {
         namespace s = wire::shape;
         if (shape.is<s::Void>()) return void_type_node;
-        if (auto integer = shape.as<s::Integer>()) return int_type(storage_bits(integer->bits), integer->is_signed);
+        if (auto integer = shape.as<s::Integer>())
+            return int_type(storage_bits(integer->bits), integer->is_signed);
         if (auto real = shape.as<s::Float>()) return float_type(real->bits);
-        if (auto pointer = shape.as<s::Pointer>()) return build_pointer_type(program.type_with(pointer->to));
+        if (auto pointer = shape.as<s::Pointer>())
+            return build_pointer_type(program.type_with(pointer->to));
         auto array = shape.as<s::Array>();
-        require(array && array->count, "only void, integers, floats, pointers and arrays of known length can be made");
+        require(array && array->count,
+                "only void, integers, floats, pointers and arrays of known length can be made");
         require(*array->count < max_bytes, "the array is too large");
         return build_array_type_nelts(complete(array->element), *array->count);
     }
@@ -63,12 +71,16 @@ class Creator {
     tree record(const wire::query::CreateStruct &wish) {
         std::vector<tree> fields;
         for (const wire::Field &member : wish.members) {
-            tree type = complete(member.ty), name = member.name.empty() ? nullptr : get_identifier(member.name.c_str());
-            if (member.is_volatile) type = build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_VOLATILE);
-            tree field = fields.emplace_back(build_decl(location_from(member.location), FIELD_DECL, name, type));
+            tree type = complete(member.ty),
+                 name = member.name.empty() ? nullptr : get_identifier(member.name.c_str());
+            if (member.is_volatile)
+                type = build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_VOLATILE);
+            tree field = fields.emplace_back(
+                build_decl(location_from(member.location), FIELD_DECL, name, type));
             TREE_THIS_VOLATILE(field) = member.is_volatile;
             if (member.bit_width) {
-                require(INTEGRAL_TYPE_P(type) && *member.bit_width <= TYPE_PRECISION(type), "a bit-field does not fit its type");
+                require(INTEGRAL_TYPE_P(type) && *member.bit_width <= TYPE_PRECISION(type),
+                        "a bit-field does not fit its type");
                 DECL_SIZE(field) = bitsize_int(*member.bit_width);
                 DECL_BIT_FIELD(field) = DECL_NONADDRESSABLE_P(field) = true;
             } else if (member.align != 0) {
@@ -81,7 +93,8 @@ class Creator {
     }
 
     void constructor(const wire::query::CreateConstructor &wish) {
-        require(!constructors_are_built && !in_lto_p, "only early, whole-unit and event passes can add a constructor");
+        require(!constructors_are_built && !in_lto_p,
+                "only early, whole-unit and event passes can add a constructor");
         require(wish.priority <= MAX_INIT_PRIORITY, "the priority is too high");
         constructors.push_back(wish);
     }
@@ -96,12 +109,15 @@ class Creator {
             tree param = TYPE_ARG_TYPES(TREE_TYPE(callee));
             for (const wire::Constant &arg : wish.args) {
                 tree value = constant(arg), type = param ? TREE_VALUE(param) : TREE_TYPE(value);
-                require(same_scalar(TREE_TYPE(value), type), "a constructor's argument does not fit its callee");
+                require(same_scalar(TREE_TYPE(value), type),
+                        "a constructor's argument does not fit its callee");
                 args.push_back(fold_convert(type, value));
                 if (param) param = TREE_CHAIN(param);
             }
-            require(!param || VOID_TYPE_P(TREE_VALUE(param)), "a constructor has too few arguments");
-            tree call = build_call_expr_loc_array(UNKNOWN_LOCATION, callee, args.size(), args.data());
+            require(!param || VOID_TYPE_P(TREE_VALUE(param)),
+                    "a constructor has too few arguments");
+            tree call =
+                build_call_expr_loc_array(UNKNOWN_LOCATION, callee, args.size(), args.data());
             cgraph_build_static_cdtor('I', call, wish.priority);
         }
     }
@@ -133,17 +149,20 @@ class Creator {
 
     tree complete(wire::TypeId id) const {
         tree type = program.type_with(id);
-        require(constant_size(TYPE_SIZE_UNIT(type)) && !FUNC_OR_METHOD_TYPE_P(type), "a member needs a type of constant size");
+        require(constant_size(TYPE_SIZE_UNIT(type)) && !FUNC_OR_METHOD_TYPE_P(type),
+                "a member needs a type of constant size");
         return type;
     }
 
     static unsigned storage_bits(u32 bits) {
-        require(bits >= 8 && bits <= 128 && pow2p_hwi(bits), "an integer in memory has 8, 16, 32, 64 or 128 bits");
+        require(bits >= 8 && bits <= 128 && pow2p_hwi(bits),
+                "an integer in memory has 8, 16, 32, 64 or 128 bits");
         return bits;
     }
 
     static unsigned alignment_bits(u64 align) {
-        require(align <= 4096 && pow2p_hwi(align), "an alignment must be a power of two, up to 4096");
+        require(align <= 4096 && pow2p_hwi(align),
+                "an alignment must be a power of two, up to 4096");
         return align * BITS_PER_UNIT;
     }
 
@@ -154,7 +173,8 @@ class Creator {
 
     static tree bytes_type(u64 size, u64 align) {
         require(size < max_bytes, "an object must be smaller than 2 GiB");
-        return build_aligned_type(build_array_type_nelts(char_type_node, size), alignment_bits(align));
+        return build_aligned_type(build_array_type_nelts(char_type_node, size),
+                                  alignment_bits(align));
     }
 
     static tree lay_out(const std::vector<tree> &fields, tree name) {
@@ -172,8 +192,10 @@ class Creator {
     tree constant(const wire::Constant &wish) {
         namespace c = wire::constant;
         const auto &value = wish.value;
-        if (auto integer = value.as<c::Int>()) return int_constant(int_type(storage_bits(integer->bits)), integer->value);
-        if (auto real = value.as<c::Float>()) return float_constant(float_type(real->bits), real->encoding);
+        if (auto integer = value.as<c::Int>())
+            return int_constant(int_type(storage_bits(integer->bits)), integer->value);
+        if (auto real = value.as<c::Float>())
+            return float_constant(float_type(real->bits), real->encoding);
         if (auto string = value.as<c::String>()) return string_address(string->bytes);
         if (auto address = value.as<c::Address>()) return address_constant(*address);
         if (auto whole = value.as<c::Aggregate>()) return aggregate(*whole);
@@ -201,7 +223,8 @@ class Creator {
         require(staticp(decl), "only a function or a global has a constant address");
         require_open_to_new_uses(decl);
         TREE_ADDRESSABLE(decl) = true;
-        return fold_build_pointer_plus_hwi(build_fold_addr_expr_with_type(decl, ptr_type_node), address.offset);
+        return fold_build_pointer_plus_hwi(build_fold_addr_expr_with_type(decl, ptr_type_node),
+                                           address.offset);
     }
 
     tree aggregate(const wire::constant::Aggregate &whole) {

@@ -4,7 +4,8 @@
 #include "host.h"
 
 // lto1 has no front end, and must still be able to load the shim.
-extern void c_register_pragma_with_data(const char *, const char *, pragma_handler_2arg, void *) __attribute__((weak));
+extern void c_register_pragma_with_data(const char *, const char *, pragma_handler_2arg, void *)
+    __attribute__((weak));
 extern cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
 extern const char *cpp_type2name(cpp_ttype, unsigned char) __attribute__((weak));
 
@@ -13,12 +14,15 @@ namespace sidepass::events {
 // False under -E, and while GCC is still setting itself up.
 inline bool unit_has_begun = false;
 
-inline bool is_usable(tree node) { return unit_has_begun && node && node != error_mark_node && !seen_error(); }
+inline bool is_usable(tree node) {
+    return unit_has_begun && node && node != error_mark_node && !seen_error();
+}
 
 inline void included(void *file) {
     const char *path = static_cast<const char *>(file);
     // GCC also reports each return to a file, and its own pseudo-files.
-    if (unit_has_begun && LINEMAPS_LAST_ORDINARY_MAP(line_table)->reason == LC_ENTER && path[0] != '<')
+    if (unit_has_begun && LINEMAPS_LAST_ORDINARY_MAP(line_table)->reason == LC_ENTER &&
+        path[0] != '<')
         session->broadcast(wire::events::Include, wire::event::Include{path});
 }
 
@@ -26,7 +30,8 @@ inline void finished_type(void *data) {
     static std::unordered_set<unsigned> reported;
     tree type = static_cast<tree>(data);
     // GCC calls back for every mention of a tag.
-    if (is_usable(type) && TYPE_P(type) && COMPLETE_TYPE_P(type) && reported.insert(TYPE_UID(TYPE_MAIN_VARIANT(type))).second)
+    if (is_usable(type) && TYPE_P(type) && COMPLETE_TYPE_P(type) &&
+        reported.insert(TYPE_UID(TYPE_MAIN_VARIANT(type))).second)
         session->broadcast(wire::events::Type, wire::event::Type{host->program.id_of(type)});
 }
 
@@ -46,7 +51,8 @@ inline std::string token_text(cpp_ttype kind, tree value) {
     if (TREE_CODE(value) == STRING_CST) return TREE_STRING_POINTER(value);
     char number[64] = "";
     if (TREE_CODE(value) == INTEGER_CST) return std::to_string(TREE_INT_CST_LOW(value));
-    if (TREE_CODE(value) == REAL_CST) real_to_decimal(number, TREE_REAL_CST_PTR(value), sizeof number, 17, true);
+    if (TREE_CODE(value) == REAL_CST)
+        real_to_decimal(number, TREE_REAL_CST_PTR(value), sizeof number, 17, true);
     return number;
 }
 
@@ -56,7 +62,8 @@ inline void met_pragma(cpp_reader *, void *data) {
     const PragmaName &name = *static_cast<const PragmaName *>(data);
     wire::event::Pragma event{name.first + " " + name.second, {}, location_of(input_location)};
     tree value = nullptr;
-    for (cpp_ttype kind; (kind = pragma_lex(&value, nullptr)) != CPP_EOF; value = nullptr) event.tokens.push_back(token_text(kind, value));
+    for (cpp_ttype kind; (kind = pragma_lex(&value, nullptr)) != CPP_EOF; value = nullptr)
+        event.tokens.push_back(token_text(kind, value));
     for (size_t pass = 0; pass < session->setup.passes.size(); pass++)
         for (const PragmaName &wanted : session->setup.passes[pass].pragmas)
             if (wanted == name) session->notify(pass, event);
@@ -67,12 +74,15 @@ inline void register_pragmas(void *) {
     for (wire::PassSetup &pass : session->setup.passes)
         for (PragmaName &name : pass.pragmas)
             if (registered.insert(name.first + " " + name.second).second)
-                c_register_pragma_with_data(name.first.empty() ? nullptr : name.first.c_str(), name.second.c_str(), met_pragma, &name);
+                c_register_pragma_with_data(name.first.empty() ? nullptr : name.first.c_str(),
+                                            name.second.c_str(), met_pragma, &name);
 }
 
 inline tree met_attribute(tree *subject, tree name, tree args, int, bool *) {
     tree node = *subject;
-    std::string subject_name = DECL_P(node) ? source_name(node) : TYPE_NAME(node) ? text_of(TYPE_IDENTIFIER(node)) : "";
+    std::string subject_name = DECL_P(node)      ? source_name(node)
+                               : TYPE_NAME(node) ? text_of(TYPE_IDENTIFIER(node))
+                                                 : "";
     wire::Location place = location_of(DECL_P(node) ? DECL_SOURCE_LOCATION(node) : input_location);
     wire::event::Attribute event{text_of(name), host->program.arguments(args), subject_name, place};
     for (size_t pass = 0; pass < session->setup.passes.size(); pass++)
@@ -84,7 +94,8 @@ inline tree met_attribute(tree *subject, tree name, tree args, int, bool *) {
 inline void register_attributes(void *) {
     auto add = [](const char *name, decltype(attribute_spec::handler) handler) {
         if (!lookup_attribute_spec(get_identifier(name)))
-            register_attribute(new attribute_spec{name, 0, -1, false, false, false, false, handler, nullptr});
+            register_attribute(
+                new attribute_spec{name, 0, -1, false, false, false, false, handler, nullptr});
     };
     add(skip_attribute, nullptr);
     for (const wire::PassSetup &pass : session->setup.passes)
@@ -93,13 +104,16 @@ inline void register_attributes(void *) {
 
 // ---- The pass manager
 
-inline std::string current_function() { return host->program.symbols.name_of(current_function_decl); }
+inline std::string current_function() {
+    return host->program.symbols.name_of(current_function_decl);
+}
 
 // GCC has no callback after a pass, so that event is sent just before whatever comes next.
 inline std::optional<wire::event::AfterPass> running_pass;
 
 inline void leave_pass() {
-    if (auto event = std::exchange(running_pass, std::nullopt)) session->broadcast(wire::events::EachPass, *event);
+    if (auto event = std::exchange(running_pass, std::nullopt))
+        session->broadcast(wire::events::EachPass, *event);
 }
 
 inline void enter_pass(void *data) {
@@ -108,7 +122,8 @@ inline void enter_pass(void *data) {
     if (!pass.name || pass.tv_id == TV_PLUGIN_RUN) return;
     running_pass = {pass.name + (pass.name[0] == '*'), std::nullopt};
     if (current_function_decl) running_pass->function = current_function();
-    session->broadcast(wire::events::EachPass, wire::event::BeforePass{running_pass->pass, running_pass->function});
+    session->broadcast(wire::events::EachPass,
+                       wire::event::BeforePass{running_pass->pass, running_pass->function});
 }
 
 template <class Event> void around_ipa(void *) {
@@ -128,8 +143,10 @@ inline void install() {
     on<register_pragmas>(PLUGIN_PRAGMAS);
     if (session->wants(wanted::Include)) on<included>(PLUGIN_INCLUDE_FILE);
     if (session->wants(wanted::Type)) on<finished_type>(PLUGIN_FINISH_TYPE);
-    if (session->wants(wanted::Declaration)) on<declared<wanted::Declaration, event::Declared>>(PLUGIN_FINISH_DECL);
-    if (session->wants(wanted::ParsedFunction)) on<declared<wanted::ParsedFunction, event::ParsedFunction>>(PLUGIN_PRE_GENERICIZE);
+    if (session->wants(wanted::Declaration))
+        on<declared<wanted::Declaration, event::Declared>>(PLUGIN_FINISH_DECL);
+    if (session->wants(wanted::ParsedFunction))
+        on<declared<wanted::ParsedFunction, event::ParsedFunction>>(PLUGIN_PRE_GENERICIZE);
     if (session->wants(wanted::EachPass)) on<enter_pass>(PLUGIN_PASS_EXECUTION);
     if (session->wants(wanted::Ipa)) {
         on<around_ipa<event::BeforeIpa>>(PLUGIN_ALL_IPA_PASSES_START);

@@ -21,19 +21,23 @@ inline decltype(targetm.invalid_conversion) invalid_conversion;
 inline decltype(targetm.invalid_unary_op) invalid_unary_op;
 inline decltype(targetm.invalid_binary_op) invalid_binary_op;
 
-inline bool lays_out(size_t pass) { return session->setup.passes[pass].wants & wire::wants::Layout; }
+inline bool lays_out(size_t pass) {
+    return session->setup.passes[pass].wants & wire::wants::Layout;
+}
 
 // A struct's debug information is written as its definition ends, so the layout must change first.
 inline void defined_type(tree decl, int is_local) {
     tree type = decl ? TREE_TYPE(decl) : nullptr;
-    bool is_definition = type && RECORD_OR_UNION_TYPE_P(type) && COMPLETE_TYPE_P(type) && TYPE_STUB_DECL(type) == decl && is_parsing();
+    bool is_definition = type && RECORD_OR_UNION_TYPE_P(type) && COMPLETE_TYPE_P(type) &&
+                         TYPE_STUB_DECL(type) == decl && is_parsing();
     if (!is_definition) return debug.type_decl(decl, is_local);
     Layouts &layouts = host->layouts;
     layouts.note_definition(type);
     if (writer) writer->observe(Seen::Definition, type, type, DECL_SOURCE_LOCATION(decl));
     layouts.open = type;
     for (size_t pass = 0; pass < session->setup.passes.size(); pass++)
-        if (lays_out(pass) && TREE_CODE(type) == RECORD_TYPE) session->notify(pass, wire::event::Layout{host->program.id_of(type)});
+        if (lays_out(pass) && TREE_CODE(type) == RECORD_TYPE)
+            session->notify(pass, wire::event::Layout{host->program.id_of(type)});
     layouts.open = nullptr;
     debug.type_decl(decl, is_local);
     layouts.close(type);
@@ -44,7 +48,9 @@ inline void parse() {
     host->layouts.drop_ranks();
     if (seen_error()) return;
     if (writer) {
-        for (asm_node *node = symtab->first_asm_symbol(); node; node = static_cast<asm_node *>(node->next)) writer->add_assembly(node->asm_str);
+        for (asm_node *node = symtab->first_asm_symbol(); node;
+             node = static_cast<asm_node *>(node->next))
+            writer->add_assembly(node->asm_str);
         writer->flush();
         session->broadcast(wire::events::Syntax, wire::event::ParsedUnit{});
     }
@@ -57,20 +63,26 @@ inline void parsed_function(void *decl) {
 
 inline void parsed_declaration(void *data) {
     tree decl = static_cast<tree>(data);
-    if (seen_error() || current_function_decl || !VAR_OR_FUNCTION_DECL_P(decl) || (!VAR_P(decl) && DECL_SAVED_TREE(decl))) return;
-    bool says_more_than_its_type = VAR_P(decl) ? !DECL_EXTERNAL(decl) || DECL_ATTRIBUTES(decl) : bool(DECL_ATTRIBUTES(decl));
-    if (says_more_than_its_type && !(DECL_EXTERNAL(decl) && is_from_system(decl))) writer->send(decl);
+    if (seen_error() || current_function_decl || !VAR_OR_FUNCTION_DECL_P(decl) ||
+        (!VAR_P(decl) && DECL_SAVED_TREE(decl)))
+        return;
+    bool says_more_than_its_type =
+        VAR_P(decl) ? !DECL_EXTERNAL(decl) || DECL_ATTRIBUTES(decl) : bool(DECL_ATTRIBUTES(decl));
+    if (says_more_than_its_type && !(DECL_EXTERNAL(decl) && is_from_system(decl)))
+        writer->send(decl);
 }
 
 inline void observe_expressions() {
     verify_type_context = targetm.verify_type_context;
-    targetm.verify_type_context = [](location_t place, type_context_kind context, const_tree type, bool is_silent) {
+    targetm.verify_type_context = [](location_t place, type_context_kind context, const_tree type,
+                                     bool is_silent) {
         if (context == TCTX_SIZEOF) writer->observe(Seen::SizeOf, type, type, place);
         return !verify_type_context || verify_type_context(place, context, type, is_silent);
     };
     invalid_conversion = targetm.invalid_conversion;
     targetm.invalid_conversion = [](const_tree from, const_tree to) {
-        if (POINTER_TYPE_P(from) && from != to) writer->observe(Seen::Conversion, from, to, input_location);
+        if (POINTER_TYPE_P(from) && from != to)
+            writer->observe(Seen::Conversion, from, to, input_location);
         return invalid_conversion(from, to);
     };
     invalid_unary_op = targetm.invalid_unary_op;
@@ -80,10 +92,13 @@ inline void observe_expressions() {
     };
     invalid_binary_op = targetm.invalid_binary_op;
     targetm.invalid_binary_op = [](int code, const_tree left, const_tree right) {
-        if (POINTER_TYPE_P(left) && POINTER_TYPE_P(right) && (code == MINUS_EXPR || TREE_CODE_CLASS(code) == tcc_comparison))
+        if (POINTER_TYPE_P(left) && POINTER_TYPE_P(right) &&
+            (code == MINUS_EXPR || TREE_CODE_CLASS(code) == tcc_comparison))
             writer->observe(Seen::Relation, left, right, input_location);
-        else if ((code == PLUS_EXPR || code == MINUS_EXPR) && (POINTER_TYPE_P(left) || POINTER_TYPE_P(right)))
-            writer->observe(Seen::Arithmetic, POINTER_TYPE_P(left) ? left : right, POINTER_TYPE_P(left) ? right : left, input_location);
+        else if ((code == PLUS_EXPR || code == MINUS_EXPR) &&
+                 (POINTER_TYPE_P(left) || POINTER_TYPE_P(right)))
+            writer->observe(Seen::Arithmetic, POINTER_TYPE_P(left) ? left : right,
+                            POINTER_TYPE_P(left) ? right : left, input_location);
         return invalid_binary_op(code, left, right);
     };
 }

@@ -15,13 +15,14 @@ inline bool runs_in_ifunc_resolver(tree decl) {
     if (std::exchange(searched_in, symtab->state) != symtab->state) {
         std::vector<cgraph_node *> pending;
         cgraph_node *node;
-        FOR_EACH_FUNCTION(node)
+        FOR_EACH_FUNCTION (node)
             if (node->ifunc_resolver && node->analyzed) pending.push_back(node->get_alias_target());
         while (!pending.empty()) {
             node = pending.back();
             pending.pop_back();
             if (!uids.insert(DECL_UID(node->decl)).second) continue;
-            for (cgraph_edge *call = node->callees; call; call = call->next_callee) pending.push_back(call->callee->ultimate_alias_target());
+            for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+                pending.push_back(call->callee->ultimate_alias_target());
         }
     }
     return uids.count(DECL_UID(decl)) || uids.count(DECL_UID(DECL_ORIGIN(decl)));
@@ -33,8 +34,12 @@ class GccFunction final : public HostFunction {
     ~GccFunction() override { program.symbols.leave_function(); }
 
     std::string name() const override { return source_name(cfun->decl); }
-    wire::Location location() const override { return location_of(DECL_SOURCE_LOCATION(cfun->decl)); }
-    bool has_loop() const override { return current_loops->tree_root->inner || loops_state_satisfies_p(LOOPS_NEED_FIXUP); }
+    wire::Location location() const override {
+        return location_of(DECL_SOURCE_LOCATION(cfun->decl));
+    }
+    bool has_loop() const override {
+        return current_loops->tree_root->inner || loops_state_satisfies_p(LOOPS_NEED_FIXUP);
+    }
 
     const char *reason_to_skip() const override {
         if (has_attribute(skip_attribute)) return "marked sidepass_skip";
@@ -58,14 +63,18 @@ class GccFunction final : public HostFunction {
         return snapshot;
     }
 
-    void check(const wire::Script &script) override { ApplicableCheck{program, numbered, script}.run(); }
+    void check(const wire::Script &script) override {
+        ApplicableCheck{program, numbered, script}.run();
+    }
 
     void apply(const wire::Script &script, const std::string &blame) override {
         static std::string message;
         wire::Location place = location();
-        message = place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column) + ": error: " + blame;
+        message = place.file + ":" + std::to_string(place.line) + ":" +
+                  std::to_string(place.column) + ": error: " + blame;
         auto give_up = [](const char *reason) {
-            fprintf(stderr, "%s\nnote: %s\nnote: rerun with --dump-ir DIR to see the edit\n", message.c_str(), reason);
+            fprintf(stderr, "%s\nnote: %s\nnote: rerun with --dump-ir DIR to see the edit\n",
+                    message.c_str(), reason);
             exit(FATAL_EXIT_CODE);
         };
         compat::InternalErrorTrap trap(give_up);
@@ -111,14 +120,18 @@ class GccFunction final : public HostFunction {
     Program &program;
     Numbered numbered;
 
-    static bool has_attribute(const char *name) { return lookup_attribute(name, DECL_ATTRIBUTES(cfun->decl)); }
+    static bool has_attribute(const char *name) {
+        return lookup_attribute(name, DECL_ATTRIBUTES(cfun->decl));
+    }
 
     static u32 flags() {
         tree decl = cfun->decl;
         // A function that opts out of a sanitizer is still linked with it, and may be inlined.
         bool is_sanitized = flag_sanitize || flag_sanitize_coverage;
-        bool avoids_instruments = has_attribute("no_instrument_function") || runs_in_ifunc_resolver(decl);
-        return DECL_DECLARED_INLINE_P(decl) * flag::DeclaredInline | has_attribute("always_inline") * flag::AlwaysInline |
+        bool avoids_instruments =
+            has_attribute("no_instrument_function") || runs_in_ifunc_resolver(decl);
+        return DECL_DECLARED_INLINE_P(decl) * flag::DeclaredInline |
+               has_attribute("always_inline") * flag::AlwaysInline |
                has_attribute("noinline") * flag::NeverInline | is_sanitized * flag::Sanitized |
                (optimize_size != 0) * flag::OptimizeSize | avoids_instruments * flag::NoInstrument |
                (BYTES_BIG_ENDIAN != 0) * flag::BigEndian | DECL_ARTIFICIAL(decl) * flag::Artificial;
@@ -138,11 +151,14 @@ class GccFunction final : public HostFunction {
     static tree reference_of(gimple *statement) {
         if (!gimple_assign_single_p(statement) || !gimple_vuse(statement)) return nullptr;
         bool loads = gimple_assign_load_p(statement), stores = gimple_store_p(statement);
-        return loads == stores ? nullptr : loads ? gimple_assign_rhs1(statement) : gimple_assign_lhs(statement);
+        return loads == stores ? nullptr
+               : loads         ? gimple_assign_rhs1(statement)
+                               : gimple_assign_lhs(statement);
     }
 
     static pt_solution *points_to(tree pointer) {
-        bool is_name = pointer && TREE_CODE(pointer) == SSA_NAME && POINTER_TYPE_P(TREE_TYPE(pointer));
+        bool is_name =
+            pointer && TREE_CODE(pointer) == SSA_NAME && POINTER_TYPE_P(TREE_TYPE(pointer));
         return is_name && SSA_NAME_PTR_INFO(pointer) ? &SSA_NAME_PTR_INFO(pointer)->pt : nullptr;
     }
 };

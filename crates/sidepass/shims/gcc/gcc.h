@@ -62,10 +62,13 @@ using wire::Opcode;
 namespace flag = wire::flag;
 
 inline std::string text_of(tree identifier) {
-    return identifier ? std::string(IDENTIFIER_POINTER(identifier), IDENTIFIER_LENGTH(identifier)) : "";
+    return identifier ? std::string(IDENTIFIER_POINTER(identifier), IDENTIFIER_LENGTH(identifier))
+                      : "";
 }
 
-inline std::string bytes_of(tree string) { return {TREE_STRING_POINTER(string), size_t(TREE_STRING_LENGTH(string))}; }
+inline std::string bytes_of(tree string) {
+    return {TREE_STRING_POINTER(string), size_t(TREE_STRING_LENGTH(string))};
+}
 
 inline std::optional<u64> constant_size(tree size) {
     if (size && tree_fits_uhwi_p(size)) return tree_to_uhwi(size);
@@ -88,14 +91,16 @@ inline u64 encoding_of(tree constant) {
     unsigned char bytes[8] = {};
     int size = native_encode_expr(constant, bytes, sizeof bytes);
     u64 encoding = 0;
-    for (int byte = 0; byte < size; byte++) encoding |= u64(bytes[BYTES_BIG_ENDIAN ? size - 1 - byte : byte]) << 8 * byte;
+    for (int byte = 0; byte < size; byte++)
+        encoding |= u64(bytes[BYTES_BIG_ENDIAN ? size - 1 - byte : byte]) << 8 * byte;
     return encoding;
 }
 
 inline tree float_constant(tree type, u64 encoding) {
     unsigned char bytes[8];
     int size = int_size_in_bytes(type);
-    for (int byte = 0; byte < size; byte++) bytes[BYTES_BIG_ENDIAN ? size - 1 - byte : byte] = encoding >> 8 * byte;
+    for (int byte = 0; byte < size; byte++)
+        bytes[BYTES_BIG_ENDIAN ? size - 1 - byte : byte] = encoding >> 8 * byte;
     tree constant = native_interpret_expr(type, bytes, size);
     require(constant, "the target cannot hold a float constant");
     return constant;
@@ -104,13 +109,15 @@ inline tree float_constant(tree type, u64 encoding) {
 inline wire::Location location_of(location_t location) {
     if (LOCATION_LOCUS(location) <= BUILTINS_LOCATION) return {};
     expanded_location place = expand_location(location);
-    return {place.file ? place.file : "", u32(place.line), u32(place.column), get_pure_location(location)};
+    return {place.file ? place.file : "", u32(place.line), u32(place.column),
+            get_pure_location(location)};
 }
 
 // A handle comes from a server, so it is checked against the line table.
 inline location_t location_from(const wire::Location &location) {
     bool is_ordinary = location.handle <= line_table->highest_location;
-    bool is_macro = location.handle >= LINEMAPS_MACRO_LOWEST_LOCATION(line_table) && location.handle <= MAX_LOCATION_T;
+    bool is_macro = location.handle >= LINEMAPS_MACRO_LOWEST_LOCATION(line_table) &&
+                    location.handle <= MAX_LOCATION_T;
     return is_ordinary || is_macro ? location_t(location.handle) : UNKNOWN_LOCATION;
 }
 

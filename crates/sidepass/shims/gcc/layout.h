@@ -1,8 +1,8 @@
 // Gives the fields of a C struct a new order, at the moment when its definition ends.
 //
-// The parser matches positional initialisers to the chain of fields, so the chain keeps the order of
-// the source while the parser runs, and only offsets change. The rest of GCC expects the chain, and
-// every initialiser, in the order of offsets, so both are sorted when the parser is done.
+// The parser matches positional initialisers to the chain of fields, so the chain keeps the order
+// of the source while the parser runs, and only offsets change. The rest of GCC expects the chain,
+// and every initialiser, in the order of offsets, so both are sorted when the parser is done.
 #pragma once
 
 #include "symbols.h"
@@ -27,25 +27,33 @@ class Layouts {
         using namespace wire::layout_flag;
         tree stub = TYPE_STUB_DECL(type);
         bool is_packed = TYPE_PACKED(type) || packed.count(TYPE_UID(type));
-        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) is_packed |= TREE_CODE(field) == FIELD_DECL && DECL_PACKED(field);
+        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+            is_packed |= TREE_CODE(field) == FIELD_DECL && DECL_PACKED(field);
         bool is_foreign = TYPE_REVERSE_STORAGE_ORDER(type) || targetm.ms_bitfield_layout_p(type);
-        return (!stub || is_from_system(stub)) * System | is_packed * Packed | TYPE_USER_ALIGN(type) * Aligned | is_foreign * ForeignAbi;
+        return (!stub || is_from_system(stub)) * System | is_packed * Packed |
+               TYPE_USER_ALIGN(type) * Aligned | is_foreign * ForeignAbi;
     }
 
     void reorder(tree type, const std::vector<u64> &order) {
-        require(type == open && TREE_CODE(type) == RECORD_TYPE, "only a struct whose definition has just ended can be reordered");
-        require(constant_size(TYPE_SIZE_UNIT(type)).has_value(), "a struct of variable size cannot be reordered");
+        require(type == open && TREE_CODE(type) == RECORD_TYPE,
+                "only a struct whose definition has just ended can be reordered");
+        require(constant_size(TYPE_SIZE_UNIT(type)).has_value(),
+                "a struct of variable size cannot be reordered");
         std::vector<tree> declared = fields_of(type), placed;
         std::vector<u8> is_placed(declared.size());
         for (u64 position : order)
-            if (position < declared.size() && !std::exchange(is_placed[position], true)) placed.push_back(declared[position]);
-        require(placed.size() == declared.size() && order.size() == declared.size(), "an order must name each field once");
+            if (position < declared.size() && !std::exchange(is_placed[position], true))
+                placed.push_back(declared[position]);
+        require(placed.size() == declared.size() && order.size() == declared.size(),
+                "an order must name each field once");
         if (placed.empty()) return;
-        require(DECL_SIZE(declared.back()) || placed.back() == declared.back(), "a flexible array must stay last");
+        require(DECL_SIZE(declared.back()) || placed.back() == declared.back(),
+                "a flexible array must stay last");
         require(can_rank(), "reordering fields needs a 64-bit target");
         lay_out(type, placed);
         chain(type, declared);
-        if (reordered.empty() || reordered.back().type != type) reordered.push_back({rooted(type), {}, {}});
+        if (reordered.empty() || reordered.back().type != type)
+            reordered.push_back({rooted(type), {}, {}});
         reordered.back().placed = placed;
     }
 
@@ -77,7 +85,8 @@ class Layouts {
         hash_set<tree> seen;
         symtab_node *node;
         FOR_EACH_SYMBOL(node) {
-            tree *contents = VAR_P(node->decl) ? &DECL_INITIAL(node->decl) : &DECL_SAVED_TREE(node->decl);
+            tree *contents =
+                VAR_P(node->decl) ? &DECL_INITIAL(node->decl) : &DECL_SAVED_TREE(node->decl);
             walk_tree(contents, sort_initializer, &seen, &seen);
         }
     }
@@ -92,16 +101,20 @@ class Layouts {
 
     static std::vector<tree> fields_of(tree type) {
         std::vector<tree> fields;
-        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) fields.push_back(field);
+        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+            fields.push_back(field);
         return fields;
     }
 
     static void chain(tree type, const std::vector<tree> &fields) {
-        for (size_t index = 0; index < fields.size(); index++) DECL_CHAIN(fields[index]) = index + 1 < fields.size() ? fields[index + 1] : nullptr;
-        for (tree variant = type; variant; variant = TYPE_NEXT_VARIANT(variant)) TYPE_FIELDS(variant) = fields.front();
+        for (size_t index = 0; index < fields.size(); index++)
+            DECL_CHAIN(fields[index]) = index + 1 < fields.size() ? fields[index + 1] : nullptr;
+        for (tree variant = type; variant; variant = TYPE_NEXT_VARIANT(variant))
+            TYPE_FIELDS(variant) = fields.front();
     }
 
-    // Repeats what finish_struct did, in which a bit-field has its declared type until it is placed.
+    // Repeats what finish_struct did, in which a bit-field has its declared type until it is
+    // placed.
     static void lay_out(tree type, const std::vector<tree> &fields) {
         std::vector<tree> types;
         for (tree field : fields) {
@@ -120,14 +133,15 @@ class Layouts {
         layout_type(type);
         warn_padded = warns;
         for (size_t index = 0; index < fields.size(); index++)
-            if (std::exchange(TREE_TYPE(fields[index]), types[index]) != types[index]) SET_DECL_MODE(fields[index], TYPE_MODE(types[index]));
+            if (std::exchange(TREE_TYPE(fields[index]), types[index]) != types[index])
+                SET_DECL_MODE(fields[index], TYPE_MODE(types[index]));
     }
 
     // The parser puts designated initialisers in order by bit_position, and silently drops some
     // unless that rises along the chain. No hook tells it apart from offsetof, which needs the true
-    // offset. But bit_position alone widens the byte offset before it adds to it. So while the parser
-    // runs, a field's whole position is in its bit offset, and its byte offset is a zero that holds
-    // the field's rank in a word that only widening reads.
+    // offset. But bit_position alone widens the byte offset before it adds to it. So while the
+    // parser runs, a field's whole position is in its bit offset, and its byte offset is a zero
+    // that holds the field's rank in a word that only widening reads.
     static tree ranked_zero(unsigned rank) {
         tree zero = make_int_cst(1, 2);
         TREE_TYPE(zero) = sizetype;
@@ -144,20 +158,35 @@ class Layouts {
     static bool can_rank() {
         if (TYPE_PRECISION(sizetype) != HOST_BITS_PER_WIDE_INT) return false;
         tree zero = ranked_zero(1);
-        return tree_int_cst_lt(bitsize_int(HOST_WIDE_INT_MAX), bit_from_pos(zero, bitsize_zero_node)) && wi::to_offset(zero) == 0 &&
-               tree_int_cst_equal(size_binop(PLUS_EXPR, zero, size_one_node), size_one_node) && integer_zerop(fold_convert(size_type_node, zero));
+        return tree_int_cst_lt(bitsize_int(HOST_WIDE_INT_MAX),
+                               bit_from_pos(zero, bitsize_zero_node)) &&
+               wi::to_offset(zero) == 0 &&
+               tree_int_cst_equal(size_binop(PLUS_EXPR, zero, size_one_node), size_one_node) &&
+               integer_zerop(fold_convert(size_type_node, zero));
     }
 
     static tree sort_initializer(tree *at, int *, void *seen) {
         tree node = *at;
-        if (VAR_P(node)) walk_tree(&DECL_INITIAL(node), sort_initializer, seen, static_cast<hash_set<tree> *>(seen));
-        if (TREE_CODE(node) == DECL_EXPR && VAR_P(DECL_EXPR_DECL(node))) walk_tree(&DECL_EXPR_DECL(node), sort_initializer, seen, static_cast<hash_set<tree> *>(seen));
+        if (VAR_P(node))
+            walk_tree(&DECL_INITIAL(node), sort_initializer, seen,
+                      static_cast<hash_set<tree> *>(seen));
+        if (TREE_CODE(node) == DECL_EXPR && VAR_P(DECL_EXPR_DECL(node)))
+            walk_tree(&DECL_EXPR_DECL(node), sort_initializer, seen,
+                      static_cast<hash_set<tree> *>(seen));
         // One with side effects is never data, and they must happen in the order that they had.
-        if (TREE_CODE(node) != CONSTRUCTOR || TREE_CODE(TREE_TYPE(node)) != RECORD_TYPE || TREE_SIDE_EFFECTS(node)) return nullptr;
+        if (TREE_CODE(node) != CONSTRUCTOR || TREE_CODE(TREE_TYPE(node)) != RECORD_TYPE ||
+            TREE_SIDE_EFFECTS(node))
+            return nullptr;
         vec<constructor_elt, va_gc> *elements = CONSTRUCTOR_ELTS(node);
-        auto is_before = [](tree field, tree other) { return TREE_CONSTANT(DECL_FIELD_OFFSET(other)) && TREE_CONSTANT(DECL_FIELD_OFFSET(field)) && int_bit_position(field) < int_bit_position(other); };
+        auto is_before = [](tree field, tree other) {
+            return TREE_CONSTANT(DECL_FIELD_OFFSET(other)) &&
+                   TREE_CONSTANT(DECL_FIELD_OFFSET(field)) &&
+                   int_bit_position(field) < int_bit_position(other);
+        };
         for (unsigned next = 1; next < vec_safe_length(elements); next++)
-            for (unsigned index = next; index > 0 && is_before((*elements)[index].index, (*elements)[index - 1].index); index--)
+            for (unsigned index = next;
+                 index > 0 && is_before((*elements)[index].index, (*elements)[index - 1].index);
+                 index--)
                 std::swap((*elements)[index], (*elements)[index - 1]);
         return nullptr;
     }

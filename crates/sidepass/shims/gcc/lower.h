@@ -11,9 +11,11 @@ class Lowering {
   public:
     std::vector<gimple *> statements;
 
-    // `operands` are GIMPLE values, `type` is that of the result, and `symbol` is what the op names.
+    // `operands` are GIMPLE values, `type` is that of the result, and `symbol` is what the op
+    // names.
     tree op(const wire::Op &op, const std::vector<tree> &operands, tree type, tree symbol) {
-        tree a = operands.size() > 0 ? operands[0] : nullptr, b = operands.size() > 1 ? operands[1] : nullptr;
+        tree a = operands.size() > 0 ? operands[0] : nullptr,
+             b = operands.size() > 1 ? operands[1] : nullptr;
         switch (op.code) {
         case Opcode::Const: {
             u128 bits = op.detail.as<wire::detail::Bits>()->bits;
@@ -21,14 +23,25 @@ class Lowering {
         }
         case Opcode::Undef: return build_zero_cst(type);
         case Opcode::Address: return symbol;
-        case Opcode::String: return compat::string_literal(op.detail.as<wire::detail::Bytes>()->bytes);
+        case Opcode::String:
+            return compat::string_literal(op.detail.as<wire::detail::Bytes>()->bytes);
         case Opcode::Compare: return compare(*op.detail.as<wire::Predicate>(), a, b);
-        case Opcode::Select: return assign(type, COND_EXPR, convert(a, boolean_type_node), convert(b, type), convert(operands[2], type));
-        case Opcode::ZeroExtend: case Opcode::SignExtend: return convert(with_sign(a, op.code == Opcode::SignExtend), type);
+        case Opcode::Select:
+            return assign(type, COND_EXPR, convert(a, boolean_type_node), convert(b, type),
+                          convert(operands[2], type));
+        case Opcode::ZeroExtend:
+        case Opcode::SignExtend: return convert(with_sign(a, op.code == Opcode::SignExtend), type);
         case Opcode::Copy: return a;
-        case Opcode::Truncate: case Opcode::PtrToInt: case Opcode::IntToPtr: return convert(a, type);
-        case Opcode::Offset: return op.flags & flag::InBounds ? offset(a, b) : convert(binary(PLUS_EXPR, a, b, int_type(POINTER_SIZE)), type);
-        case Opcode::TrailingZeros: case Opcode::LeadingZeros: return convert(count_zeros(a, op.code == Opcode::LeadingZeros), type);
+        case Opcode::Truncate:
+        case Opcode::PtrToInt:
+        case Opcode::IntToPtr: return convert(a, type);
+        case Opcode::Offset:
+            return op.flags & flag::InBounds
+                       ? offset(a, b)
+                       : convert(binary(PLUS_EXPR, a, b, int_type(POINTER_SIZE)), type);
+        case Opcode::TrailingZeros:
+        case Opcode::LeadingZeros:
+            return convert(count_zeros(a, op.code == Opcode::LeadingZeros), type);
         case Opcode::Load: return load(type, a, op.flags & flag::Volatile);
         case Opcode::SpeculativeLoad: return load(type, offset(a, b), false);
         case Opcode::Store:
@@ -37,7 +50,8 @@ class Lowering {
         case Opcode::Hide: return hide(a);
         case Opcode::VectorEq: {
             tree lanes = assign(truth_type_for(type), EQ_EXPR, convert(a, type), convert(b, type));
-            return assign(type, VEC_COND_EXPR, lanes, build_all_ones_cst(type), build_zero_cst(type));
+            return assign(type, VEC_COND_EXPR, lanes, build_all_ones_cst(type),
+                          build_zero_cst(type));
         }
         case Opcode::MaskAll: return mask_all(a);
         case Opcode::MaskFirstClear: return convert(mask_first_clear(a), type);
@@ -51,8 +65,10 @@ class Lowering {
         if (useless_type_conversion_p(type, from)) return value;
         auto is_number = [](tree type) { return INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type); };
         type = TYPE_MAIN_VARIANT(type);
-        if (!is_number(from) || !is_number(type)) return copy(build1(VIEW_CONVERT_EXPR, type, copy(value)));
-        return TREE_CODE(value) == INTEGER_CST ? int_constant(type, value_of(value)) : assign(type, NOP_EXPR, value);
+        if (!is_number(from) || !is_number(type))
+            return copy(build1(VIEW_CONVERT_EXPR, type, copy(value)));
+        return TREE_CODE(value) == INTEGER_CST ? int_constant(type, value_of(value))
+                                               : assign(type, NOP_EXPR, value);
     }
 
     // An SSA name with the value of an expression.
@@ -76,23 +92,33 @@ class Lowering {
     tree compare(wire::Predicate predicate, tree a, tree b) {
         bool is_signed = predicate >= wire::Predicate::Slt;
         // Ordering pointers would let GCC assume that they point into one object.
-        if (!POINTER_TYPE_P(TREE_TYPE(a)) || predicate > wire::Predicate::Ne) a = with_sign(a, is_signed);
-        return assign(boolean_type_node, comparisons[size_t(predicate)], a, convert(b, TREE_TYPE(a)));
+        if (!POINTER_TYPE_P(TREE_TYPE(a)) || predicate > wire::Predicate::Ne)
+            a = with_sign(a, is_signed);
+        return assign(boolean_type_node, comparisons[size_t(predicate)], a,
+                      convert(b, TREE_TYPE(a)));
     }
 
-    tree binary(tree_code code, tree a, tree b, tree type) { return assign(type, code, convert(a, type), convert(b, type)); }
+    tree binary(tree_code code, tree a, tree b, tree type) {
+        return assign(type, code, convert(a, type), convert(b, type));
+    }
 
     void add(gimple *statement) { statements.push_back(statement); }
 
   private:
     tree assign(tree type, tree_code code, tree a, tree b = nullptr, tree c = nullptr) {
         tree result = make_ssa_name(type);
-        add(c ? gimple_build_assign(result, code, a, b, c) : b ? gimple_build_assign(result, code, a, b) : gimple_build_assign(result, code, a));
+        add(c   ? gimple_build_assign(result, code, a, b, c)
+            : b ? gimple_build_assign(result, code, a, b)
+                : gimple_build_assign(result, code, a));
         return result;
     }
 
-    tree with_sign(tree value, bool is_signed) { return convert(value, int_type(TYPE_PRECISION(TREE_TYPE(value)), is_signed)); }
-    tree offset(tree pointer, tree bytes) { return assign(ptr_type_node, POINTER_PLUS_EXPR, pointer, convert(bytes, sizetype)); }
+    tree with_sign(tree value, bool is_signed) {
+        return convert(value, int_type(TYPE_PRECISION(TREE_TYPE(value)), is_signed));
+    }
+    tree offset(tree pointer, tree bytes) {
+        return assign(ptr_type_node, POINTER_PLUS_EXPR, pointer, convert(bytes, sizetype));
+    }
 
     tree load(tree type, tree address, bool is_volatile) {
         tree result = make_ssa_name(type);
@@ -101,13 +127,16 @@ class Lowering {
     }
 
     tree arithmetic(const wire::Op &op, tree a, tree b, tree type) {
-        const BinaryOperator &entry = *std::find_if(std::begin(binary_operators), std::end(binary_operators),
-                                                    [&](const BinaryOperator &entry) { return entry.opcode == op.code; });
+        const BinaryOperator &entry =
+            *std::find_if(std::begin(binary_operators), std::end(binary_operators),
+                          [&](const BinaryOperator &entry) { return entry.opcode == op.code; });
         if (entry.kind != BinaryOperator::Float) {
             bool cannot_wrap = op.code <= Opcode::Mul && op.flags & flag::NoSignedWrap;
-            type = int_type(TYPE_PRECISION(type), entry.kind == BinaryOperator::Signed || cannot_wrap);
+            type =
+                int_type(TYPE_PRECISION(type), entry.kind == BinaryOperator::Signed || cannot_wrap);
         }
-        if (entry.code == LSHIFT_EXPR || entry.code == RSHIFT_EXPR) return assign(type, entry.code, convert(a, type), with_sign(b, false));
+        if (entry.code == LSHIFT_EXPR || entry.code == RSHIFT_EXPR)
+            return assign(type, entry.code, convert(a, type), with_sign(b, false));
         return binary(entry.code, a, b, type);
     }
 
@@ -116,10 +145,13 @@ class Lowering {
         tree hidden = make_ssa_name(ptr_type_node);
         auto constraint = [](const char *text, tree value) {
             vec<tree, va_gc> *list = nullptr;
-            vec_safe_push(list, build_tree_list(build_tree_list(nullptr, build_string(strlen(text) + 1, text)), value));
+            vec_safe_push(
+                list, build_tree_list(
+                          build_tree_list(nullptr, build_string(strlen(text) + 1, text)), value));
             return list;
         };
-        gasm *statement = gimple_build_asm_vec("", constraint("0", copy(pointer)), constraint("=r", hidden), nullptr, nullptr);
+        gasm *statement = gimple_build_asm_vec("", constraint("0", copy(pointer)),
+                                               constraint("=r", hidden), nullptr, nullptr);
         SSA_NAME_DEF_STMT(hidden) = statement;
         add(statement);
         return hidden;
@@ -129,8 +161,10 @@ class Lowering {
     tree call(tree callee, std::vector<tree> operands, tree type) {
         if (!callee) {
             std::vector<tree> params;
-            for (size_t index = 1; index < operands.size(); index++) params.push_back(TREE_TYPE(operands[index]));
-            tree signature = build_function_type_array(type ? type : void_type_node, params.size(), params.data());
+            for (size_t index = 1; index < operands.size(); index++)
+                params.push_back(TREE_TYPE(operands[index]));
+            tree signature = build_function_type_array(type ? type : void_type_node, params.size(),
+                                                       params.data());
             callee = assign(build_pointer_type(signature), NOP_EXPR, operands[0]);
             operands.erase(operands.begin());
         }
@@ -151,7 +185,8 @@ class Lowering {
 
     tree count_zeros(tree value, bool leading) {
         bool is_int = TYPE_PRECISION(TREE_TYPE(value)) == TYPE_PRECISION(unsigned_type_node);
-        built_in_function code = leading ? (is_int ? BUILT_IN_CLZ : BUILT_IN_CLZLL) : (is_int ? BUILT_IN_CTZ : BUILT_IN_CTZLL);
+        built_in_function code = leading ? (is_int ? BUILT_IN_CLZ : BUILT_IN_CLZLL)
+                                         : (is_int ? BUILT_IN_CTZ : BUILT_IN_CTZLL);
         return with_sign(call(builtin_decl_explicit(code), {value}, integer_type_node), false);
     }
 
@@ -162,7 +197,9 @@ class Lowering {
     static tree gather_builtin([[maybe_unused]] unsigned lanes) {
 #ifdef TARGET_SSE2
         static tree found[2];
-        tree &builtin = found[lanes == 32], name = get_identifier(lanes == 32 ? "__builtin_ia32_pmovmskb256" : "__builtin_ia32_pmovmskb128");
+        tree &builtin = found[lanes == 32],
+             name = get_identifier(lanes == 32 ? "__builtin_ia32_pmovmskb256"
+                                               : "__builtin_ia32_pmovmskb128");
         for (unsigned code = 0; !builtin; code++) {
             tree decl = targetm.builtin_decl(code, true);
             if (decl == error_mark_node) break;
@@ -179,24 +216,31 @@ class Lowering {
         tree gather = gather_builtin(lanes_of(mask));
         if (!gather) return nullptr;
         tree all = build_low_bits_mask(unsigned_type_node, lanes_of(mask));
-        return binary(BIT_XOR_EXPR, call(gather, {mask}, integer_type_node), all, unsigned_type_node);
+        return binary(BIT_XOR_EXPR, call(gather, {mask}, integer_type_node), all,
+                      unsigned_type_node);
     }
 
     // The mask's inverse as 64-bit words, in memory order.
     std::vector<tree> clear_words(tree mask) {
-        tree word = int_type(64), words = convert(mask, build_vector_type(word, lanes_of(mask) / 8));
+        tree word = int_type(64),
+             words = convert(mask, build_vector_type(word, lanes_of(mask) / 8));
         std::vector<tree> found;
         for (unsigned bit = 0; bit < lanes_of(mask) * 8; bit += 64)
-            found.push_back(assign(word, BIT_NOT_EXPR, copy(build3(BIT_FIELD_REF, word, words, bitsize_int(64), bitsize_int(bit)))));
+            found.push_back(assign(
+                word, BIT_NOT_EXPR,
+                copy(build3(BIT_FIELD_REF, word, words, bitsize_int(64), bitsize_int(bit)))));
         return found;
     }
 
-    tree is_zero(tree value) { return compare(wire::Predicate::Eq, value, build_zero_cst(TREE_TYPE(value))); }
+    tree is_zero(tree value) {
+        return compare(wire::Predicate::Eq, value, build_zero_cst(TREE_TYPE(value)));
+    }
 
     tree mask_all(tree mask) {
         tree clear = clear_bits(mask);
         if (!clear)
-            for (tree word : clear_words(mask)) clear = clear ? binary(BIT_IOR_EXPR, clear, word, TREE_TYPE(word)) : word;
+            for (tree word : clear_words(mask))
+                clear = clear ? binary(BIT_IOR_EXPR, clear, word, TREE_TYPE(word)) : word;
         return is_zero(clear);
     }
 
@@ -210,7 +254,8 @@ class Lowering {
             first = assign(TREE_TYPE(first), COND_EXPR, is_later, first, words[index]);
             lane = assign(unsigned_type_node, COND_EXPR, is_later, lane, lane_of(index));
         }
-        tree inside = binary(RSHIFT_EXPR, count_zeros(first, BYTES_BIG_ENDIAN), build_int_cst(unsigned_type_node, 3), unsigned_type_node);
+        tree inside = binary(RSHIFT_EXPR, count_zeros(first, BYTES_BIG_ENDIAN),
+                             build_int_cst(unsigned_type_node, 3), unsigned_type_node);
         return binary(PLUS_EXPR, lane, inside, unsigned_type_node);
     }
 };

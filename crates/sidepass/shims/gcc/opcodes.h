@@ -13,38 +13,54 @@ struct BinaryOperator {
 };
 
 constexpr BinaryOperator binary_operators[] = {
-    {Opcode::Add, PLUS_EXPR, BinaryOperator::AnyInt},        {Opcode::Sub, MINUS_EXPR, BinaryOperator::AnyInt},
-    {Opcode::Mul, MULT_EXPR, BinaryOperator::AnyInt},        {Opcode::And, BIT_AND_EXPR, BinaryOperator::AnyInt},
-    {Opcode::Or, BIT_IOR_EXPR, BinaryOperator::AnyInt},      {Opcode::Xor, BIT_XOR_EXPR, BinaryOperator::AnyInt},
-    {Opcode::SDiv, TRUNC_DIV_EXPR, BinaryOperator::Signed},  {Opcode::UDiv, TRUNC_DIV_EXPR, BinaryOperator::Unsigned},
-    {Opcode::SRem, TRUNC_MOD_EXPR, BinaryOperator::Signed},  {Opcode::URem, TRUNC_MOD_EXPR, BinaryOperator::Unsigned},
-    {Opcode::AShr, RSHIFT_EXPR, BinaryOperator::Signed},     {Opcode::LShr, RSHIFT_EXPR, BinaryOperator::Unsigned},
-    {Opcode::SMin, MIN_EXPR, BinaryOperator::Signed},        {Opcode::UMin, MIN_EXPR, BinaryOperator::Unsigned},
-    {Opcode::SMax, MAX_EXPR, BinaryOperator::Signed},        {Opcode::UMax, MAX_EXPR, BinaryOperator::Unsigned},
-    {Opcode::Shl, LSHIFT_EXPR, BinaryOperator::AnyInt},      {Opcode::FAdd, PLUS_EXPR, BinaryOperator::Float},
-    {Opcode::FSub, MINUS_EXPR, BinaryOperator::Float},       {Opcode::FMul, MULT_EXPR, BinaryOperator::Float},
+    {Opcode::Add, PLUS_EXPR, BinaryOperator::AnyInt},
+    {Opcode::Sub, MINUS_EXPR, BinaryOperator::AnyInt},
+    {Opcode::Mul, MULT_EXPR, BinaryOperator::AnyInt},
+    {Opcode::And, BIT_AND_EXPR, BinaryOperator::AnyInt},
+    {Opcode::Or, BIT_IOR_EXPR, BinaryOperator::AnyInt},
+    {Opcode::Xor, BIT_XOR_EXPR, BinaryOperator::AnyInt},
+    {Opcode::SDiv, TRUNC_DIV_EXPR, BinaryOperator::Signed},
+    {Opcode::UDiv, TRUNC_DIV_EXPR, BinaryOperator::Unsigned},
+    {Opcode::SRem, TRUNC_MOD_EXPR, BinaryOperator::Signed},
+    {Opcode::URem, TRUNC_MOD_EXPR, BinaryOperator::Unsigned},
+    {Opcode::AShr, RSHIFT_EXPR, BinaryOperator::Signed},
+    {Opcode::LShr, RSHIFT_EXPR, BinaryOperator::Unsigned},
+    {Opcode::SMin, MIN_EXPR, BinaryOperator::Signed},
+    {Opcode::UMin, MIN_EXPR, BinaryOperator::Unsigned},
+    {Opcode::SMax, MAX_EXPR, BinaryOperator::Signed},
+    {Opcode::UMax, MAX_EXPR, BinaryOperator::Unsigned},
+    {Opcode::Shl, LSHIFT_EXPR, BinaryOperator::AnyInt},
+    {Opcode::FAdd, PLUS_EXPR, BinaryOperator::Float},
+    {Opcode::FSub, MINUS_EXPR, BinaryOperator::Float},
+    {Opcode::FMul, MULT_EXPR, BinaryOperator::Float},
     {Opcode::FDiv, RDIV_EXPR, BinaryOperator::Float},
 };
 
 // Opaque if the dialect does not model the operator on this type.
 inline Opcode binary_opcode(tree_code code, tree type) {
     if (!is_plain_int(type) && !is_plain_float(type)) return Opcode::Opaque;
-    auto kind = is_plain_float(type) ? BinaryOperator::Float : TYPE_UNSIGNED(type) ? BinaryOperator::Unsigned : BinaryOperator::Signed;
+    auto kind = is_plain_float(type)  ? BinaryOperator::Float
+                : TYPE_UNSIGNED(type) ? BinaryOperator::Unsigned
+                                      : BinaryOperator::Signed;
     for (const BinaryOperator &entry : binary_operators)
-        if (entry.code == code && (entry.kind == kind || (entry.kind == BinaryOperator::AnyInt && is_plain_int(type))))
+        if (entry.code == code &&
+            (entry.kind == kind || (entry.kind == BinaryOperator::AnyInt && is_plain_int(type))))
             return entry.opcode;
     return Opcode::Opaque;
 }
 
 // In the order of wire::Predicate.
-constexpr tree_code comparisons[] = {EQ_EXPR, NE_EXPR, LT_EXPR, GE_EXPR, GT_EXPR, LE_EXPR, LT_EXPR, GE_EXPR, GT_EXPR, LE_EXPR};
+constexpr tree_code comparisons[] = {EQ_EXPR, NE_EXPR, LT_EXPR, GE_EXPR, GT_EXPR,
+                                     LE_EXPR, LT_EXPR, GE_EXPR, GT_EXPR, LE_EXPR};
 
 inline std::optional<wire::Predicate> predicate_of(tree_code code, tree a, tree b) {
     if (TREE_CODE_CLASS(code) != tcc_comparison) return std::nullopt;
     tree type = TREE_TYPE(a);
     if (is_plain_float(type) || !same_scalar(type, TREE_TYPE(b))) return std::nullopt;
-    bool is_signed = is_plain_int(type) && !TYPE_UNSIGNED(type) && code != EQ_EXPR && code != NE_EXPR;
-    for (size_t index = is_signed ? size_t(wire::Predicate::Slt) : 0; index < std::size(comparisons); index++)
+    bool is_signed =
+        is_plain_int(type) && !TYPE_UNSIGNED(type) && code != EQ_EXPR && code != NE_EXPR;
+    for (size_t index = is_signed ? size_t(wire::Predicate::Slt) : 0;
+         index < std::size(comparisons); index++)
         if (comparisons[index] == code) return wire::Predicate(index);
     return std::nullopt;
 }

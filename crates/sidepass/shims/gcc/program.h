@@ -24,7 +24,8 @@ class Program {
     wire::SourceType describe_type(tree type) {
         wire::SourceType described;
         tree name = TYPE_NAME(type), place = name && DECL_P(name) ? name : nullptr;
-        if (!place && (RECORD_OR_UNION_TYPE_P(type) || TREE_CODE(type) == ENUMERAL_TYPE)) place = TYPE_STUB_DECL(type);
+        if (!place && (RECORD_OR_UNION_TYPE_P(type) || TREE_CODE(type) == ENUMERAL_TYPE))
+            place = TYPE_STUB_DECL(type);
         described.name = name ? text_of(TYPE_IDENTIFIER(type)) : "";
         described.shape = shape_of(type);
         described.size = constant_size(TYPE_SIZE_UNIT(type));
@@ -41,24 +42,28 @@ class Program {
         described.symbol = symbols.name_of(decl);
         described.name = source_name(decl);
         described.kind = kind_of(decl);
-        if (TREE_TYPE(decl) && TREE_TYPE(decl) != error_mark_node) described.ty = id_of(TREE_TYPE(decl));
+        if (TREE_TYPE(decl) && TREE_TYPE(decl) != error_mark_node)
+            described.ty = id_of(TREE_TYPE(decl));
         if (VAR_P(decl) || is_in_frame(decl)) described.size = constant_size(DECL_SIZE_UNIT(decl));
         described.flags = flags_of(decl);
         for (tree attribute = DECL_ATTRIBUTES(decl); attribute; attribute = TREE_CHAIN(attribute))
-            described.attributes.emplace_back(text_of(get_attribute_name(attribute)), arguments(TREE_VALUE(attribute)));
+            described.attributes.emplace_back(text_of(get_attribute_name(attribute)),
+                                              arguments(TREE_VALUE(attribute)));
         described.location = location_of(DECL_SOURCE_LOCATION(decl));
         return described;
     }
 
     std::vector<wire::Constant> arguments(tree list) {
         std::vector<wire::Constant> constants;
-        for (; list && TREE_CODE(list) == TREE_LIST; list = TREE_CHAIN(list)) constants.push_back(constant(TREE_VALUE(list)));
+        for (; list && TREE_CODE(list) == TREE_LIST; list = TREE_CHAIN(list))
+            constants.push_back(constant(TREE_VALUE(list)));
         return constants;
     }
 
     wire::Constant constant(tree value, int depth = 0) {
         namespace c = wire::constant;
-        if (!value || value == error_mark_node || depth > wire::max_constant_depth) return {c::Unknown{}};
+        if (!value || value == error_mark_node || depth > wire::max_constant_depth)
+            return {c::Unknown{}};
         if (TREE_CODE(value) == IDENTIFIER_NODE) return {c::Bytes{text_of(value)}};
         STRIP_ANY_LOCATION_WRAPPER(value);
         if (!TREE_TYPE(value) && TREE_CODE(value) != STRING_CST) return {c::Unknown{}};
@@ -80,26 +85,32 @@ class Program {
 
     std::vector<wire::Declaration> locals(function *fun) {
         std::vector<wire::Declaration> found;
-        for (tree param = DECL_ARGUMENTS(fun->decl); param; param = DECL_CHAIN(param)) found.push_back(describe(param));
+        for (tree param = DECL_ARGUMENTS(fun->decl); param; param = DECL_CHAIN(param))
+            found.push_back(describe(param));
         // A variable that lives in SSA names alone may be listed in its scope only.
         std::vector<tree> decls, scopes = {DECL_INITIAL(fun->decl)};
-        for (unsigned index = 0; index < vec_safe_length(fun->local_decls); index++) decls.push_back((*fun->local_decls)[index]);
+        for (unsigned index = 0; index < vec_safe_length(fun->local_decls); index++)
+            decls.push_back((*fun->local_decls)[index]);
         for (size_t next = 0; next < scopes.size(); next++) {
             if (!scopes[next] || TREE_CODE(scopes[next]) != BLOCK) continue;
-            for (tree decl = BLOCK_VARS(scopes[next]); decl; decl = DECL_CHAIN(decl)) decls.push_back(decl);
-            for (tree inner = BLOCK_SUBBLOCKS(scopes[next]); inner; inner = BLOCK_CHAIN(inner)) scopes.push_back(inner);
+            for (tree decl = BLOCK_VARS(scopes[next]); decl; decl = DECL_CHAIN(decl))
+                decls.push_back(decl);
+            for (tree inner = BLOCK_SUBBLOCKS(scopes[next]); inner; inner = BLOCK_CHAIN(inner))
+                scopes.push_back(inner);
         }
-        std::sort(decls.begin(), decls.end(), [](tree a, tree b) { return DECL_UID(a) < DECL_UID(b); });
+        std::sort(decls.begin(), decls.end(),
+                  [](tree a, tree b) { return DECL_UID(a) < DECL_UID(b); });
         decls.erase(std::unique(decls.begin(), decls.end()), decls.end());
         for (tree decl : decls)
-            if (VAR_P(decl) && !is_global_var(decl) && DECL_NAME(decl)) found.push_back(describe(decl));
+            if (VAR_P(decl) && !is_global_var(decl) && DECL_NAME(decl))
+                found.push_back(describe(decl));
         return found;
     }
 
     std::vector<wire::Declaration> globals() {
         std::vector<wire::Declaration> found;
         varpool_node *node;
-        FOR_EACH_VARIABLE(node) found.push_back(describe(node->decl));
+        FOR_EACH_VARIABLE (node) found.push_back(describe(node->decl));
         std::reverse(found.begin(), found.end());
         return found;
     }
@@ -115,7 +126,7 @@ class Program {
     std::vector<wire::CallNode> call_graph() {
         std::vector<wire::CallNode> graph;
         cgraph_node *node;
-        FOR_EACH_FUNCTION(node) {
+        FOR_EACH_FUNCTION (node) {
             if (node->inlined_to) continue;
             wire::CallNode &described = graph.emplace_back();
             described.function = describe(node->decl);
@@ -134,7 +145,8 @@ class Program {
     // Whether a variable has an address that new code can take.
     static bool is_in_memory(tree decl) {
         if (!VAR_P(decl) && !is_in_frame(decl)) return false;
-        return !is_gimple_reg(decl) && !DECL_HAS_VALUE_EXPR_P(decl) && !(VAR_P(decl) && DECL_HARD_REGISTER(decl));
+        return !is_gimple_reg(decl) && !DECL_HAS_VALUE_EXPR_P(decl) &&
+               !(VAR_P(decl) && DECL_HARD_REGISTER(decl));
     }
 
   private:
@@ -154,11 +166,14 @@ class Program {
     static u32 flags_of(tree decl) {
         using namespace wire::decl_flag;
         bool is_function = TREE_CODE(decl) == FUNCTION_DECL;
-        bool is_defined = is_function ? TREE_STATIC(decl) || DECL_INITIAL(decl) : !DECL_EXTERNAL(decl);
+        bool is_defined =
+            is_function ? TREE_STATIC(decl) || DECL_INITIAL(decl) : !DECL_EXTERNAL(decl);
         symtab_node *node = is_function ? cgraph_node::get(decl) : nullptr;
-        return is_defined * Defined | TREE_PUBLIC(decl) * Public | (!is_function && TREE_READONLY(decl)) * ReadOnly |
-               (VAR_P(decl) && DECL_THREAD_LOCAL_P(decl)) * ThreadLocal | DECL_ARTIFICIAL(decl) * Artificial |
-               (DECL_IN_SYSTEM_HEADER(decl) != 0) * System | is_in_memory(decl) * InMemory |
+        return is_defined * Defined | TREE_PUBLIC(decl) * Public |
+               (!is_function && TREE_READONLY(decl)) * ReadOnly |
+               (VAR_P(decl) && DECL_THREAD_LOCAL_P(decl)) * ThreadLocal |
+               DECL_ARTIFICIAL(decl) * Artificial | (DECL_IN_SYSTEM_HEADER(decl) != 0) * System |
+               is_in_memory(decl) * InMemory |
                (node ? node->address_taken : TREE_ADDRESSABLE(decl)) * AddressTaken |
                (is_function && DECL_DECLARED_INLINE_P(decl)) * DeclaredInline;
     }
@@ -167,23 +182,30 @@ class Program {
         namespace s = wire::shape;
         switch (TREE_CODE(type)) {
         case VOID_TYPE: return s::Void{};
-        case BOOLEAN_TYPE: case INTEGER_TYPE: return s::Integer{TYPE_PRECISION(type), !TYPE_UNSIGNED(type)};
+        case BOOLEAN_TYPE:
+        case INTEGER_TYPE: return s::Integer{TYPE_PRECISION(type), !TYPE_UNSIGNED(type)};
         case REAL_TYPE: return s::Float{TYPE_PRECISION(type)};
-        case POINTER_TYPE: case REFERENCE_TYPE: return s::Pointer{id_of(TREE_TYPE(type))};
+        case POINTER_TYPE:
+        case REFERENCE_TYPE: return s::Pointer{id_of(TREE_TYPE(type))};
         case ARRAY_TYPE: return s::Array{id_of(TREE_TYPE(type)), element_count(type)};
-        case VECTOR_TYPE: return s::Vector{id_of(TREE_TYPE(type)), constant_lower_bound(TYPE_VECTOR_SUBPARTS(type))};
+        case VECTOR_TYPE:
+            return s::Vector{id_of(TREE_TYPE(type)),
+                             constant_lower_bound(TYPE_VECTOR_SUBPARTS(type))};
         case RECORD_TYPE: return s::Struct{fields_of(type)};
         case UNION_TYPE: return s::Union{fields_of(type)};
-        case FUNCTION_TYPE: case METHOD_TYPE: {
+        case FUNCTION_TYPE:
+        case METHOD_TYPE: {
             s::Function function{id_of(TREE_TYPE(type)), {}, stdarg_p(type)};
-            for (tree param = TYPE_ARG_TYPES(type); param && !VOID_TYPE_P(TREE_VALUE(param)); param = TREE_CHAIN(param))
+            for (tree param = TYPE_ARG_TYPES(type); param && !VOID_TYPE_P(TREE_VALUE(param));
+                 param = TREE_CHAIN(param))
                 function.params.push_back(id_of(TREE_VALUE(param)));
             return function;
         }
         case ENUMERAL_TYPE: {
             s::Enum enumeration;
             for (tree entry = TYPE_VALUES(type); entry; entry = TREE_CHAIN(entry)) {
-                tree value = DECL_P(TREE_VALUE(entry)) ? DECL_INITIAL(TREE_VALUE(entry)) : TREE_VALUE(entry);
+                tree value =
+                    DECL_P(TREE_VALUE(entry)) ? DECL_INITIAL(TREE_VALUE(entry)) : TREE_VALUE(entry);
                 if (value && TREE_CODE(value) == INTEGER_CST)
                     enumeration.values.emplace_back(text_of(TREE_PURPOSE(entry)), value_of(value));
             }
@@ -195,7 +217,8 @@ class Program {
 
     static std::optional<u64> element_count(tree array) {
         tree last = TYPE_DOMAIN(array) ? TYPE_MAX_VALUE(TYPE_DOMAIN(array)) : nullptr;
-        if (last && TREE_CODE(last) == INTEGER_CST) return integer_all_onesp(last) ? 0 : TREE_INT_CST_LOW(last) + 1;
+        if (last && TREE_CODE(last) == INTEGER_CST)
+            return integer_all_onesp(last) ? 0 : TREE_INT_CST_LOW(last) + 1;
         return constant_size(TYPE_SIZE_UNIT(array));
     }
 
@@ -205,8 +228,10 @@ class Program {
             if (TREE_CODE(decl) != FIELD_DECL) continue;
             wire::Field &field = fields.emplace_back();
             field.name = text_of(DECL_NAME(decl));
-            field.ty = id_of(DECL_BIT_FIELD_TYPE(decl) ? DECL_BIT_FIELD_TYPE(decl) : TREE_TYPE(decl));
-            if (DECL_FIELD_OFFSET(decl) && TREE_CODE(DECL_FIELD_OFFSET(decl)) == INTEGER_CST) field.bit_offset = int_bit_position(decl);
+            field.ty =
+                id_of(DECL_BIT_FIELD_TYPE(decl) ? DECL_BIT_FIELD_TYPE(decl) : TREE_TYPE(decl));
+            if (DECL_FIELD_OFFSET(decl) && TREE_CODE(DECL_FIELD_OFFSET(decl)) == INTEGER_CST)
+                field.bit_offset = int_bit_position(decl);
             if (DECL_BIT_FIELD_TYPE(decl)) field.bit_width = constant_size(DECL_SIZE(decl));
             field.align = DECL_ALIGN_UNIT(decl);
             field.is_volatile = TREE_THIS_VOLATILE(decl);
@@ -217,13 +242,18 @@ class Program {
 
     wire::Constant pointer(tree value, i128 offset) {
         STRIP_NOPS(value);
-        if (TREE_CODE(value) == POINTER_PLUS_EXPR && TREE_CODE(TREE_OPERAND(value, 1)) == INTEGER_CST)
+        if (TREE_CODE(value) == POINTER_PLUS_EXPR &&
+            TREE_CODE(TREE_OPERAND(value, 1)) == INTEGER_CST)
             return pointer(TREE_OPERAND(value, 0), offset + int_cst_value(TREE_OPERAND(value, 1)));
         poly_int64 inside = 0;
-        tree base = TREE_CODE(value) == ADDR_EXPR ? get_addr_base_and_unit_offset(TREE_OPERAND(value, 0), &inside) : nullptr;
+        tree base = TREE_CODE(value) == ADDR_EXPR
+                        ? get_addr_base_and_unit_offset(TREE_OPERAND(value, 0), &inside)
+                        : nullptr;
         offset += constant_lower_bound(inside);
-        if (base && VAR_OR_FUNCTION_DECL_P(base)) return {wire::constant::Address{symbols.name_of(base), offset}};
-        if (base && TREE_CODE(base) == STRING_CST && offset >= 0 && offset < TREE_STRING_LENGTH(base))
+        if (base && VAR_OR_FUNCTION_DECL_P(base))
+            return {wire::constant::Address{symbols.name_of(base), offset}};
+        if (base && TREE_CODE(base) == STRING_CST && offset >= 0 &&
+            offset < TREE_STRING_LENGTH(base))
             return {wire::constant::String{bytes_of(base).substr(offset)}};
         return {wire::constant::Unknown{}};
     }
@@ -234,10 +264,11 @@ class Program {
         tree field = TREE_CODE(type) == RECORD_TYPE ? first_field(type) : nullptr;
         wire::constant::Aggregate whole;
         auto skip = [&](tree skipped) {
-            whole.members.push_back({wire::constant::Zeros{constant_size(TYPE_SIZE_UNIT(skipped)).value_or(0), TYPE_ALIGN_UNIT(skipped)}});
+            whole.members.push_back({wire::constant::Zeros{
+                constant_size(TYPE_SIZE_UNIT(skipped)).value_or(0), TYPE_ALIGN_UNIT(skipped)}});
         };
         unsigned position;
-        FOR_EACH_CONSTRUCTOR_ELT(CONSTRUCTOR_ELTS(constructor), position, index, value) {
+        FOR_EACH_CONSTRUCTOR_ELT (CONSTRUCTOR_ELTS(constructor), position, index, value) {
             u64 first = whole.members.size(), last = first;
             if (index && TREE_CODE(index) == FIELD_DECL) {
                 for (; field && field != index; field = DECL_CHAIN(field))
@@ -246,12 +277,15 @@ class Program {
                 first = last = whole.members.size();
             } else if (index) {
                 bool is_range = TREE_CODE(index) == RANGE_EXPR;
-                first = constant_size(is_range ? TREE_OPERAND(index, 0) : index).value_or(max_members);
-                last = constant_size(is_range ? TREE_OPERAND(index, 1) : index).value_or(max_members);
+                first =
+                    constant_size(is_range ? TREE_OPERAND(index, 0) : index).value_or(max_members);
+                last =
+                    constant_size(is_range ? TREE_OPERAND(index, 1) : index).value_or(max_members);
             }
             if (last >= max_members) return {wire::constant::Unknown{}};
             while (whole.members.size() < first) skip(TREE_TYPE(type));
-            for (wire::Constant member = constant(value, depth + 1); whole.members.size() <= last;) whole.members.push_back(member);
+            for (wire::Constant member = constant(value, depth + 1); whole.members.size() <= last;)
+                whole.members.push_back(member);
         }
         return {std::move(whole)};
     }

@@ -26,8 +26,9 @@ struct Changes {
 
 template <class Visit> void for_each_statement(Visit visit) {
     basic_block bb;
-    FOR_EACH_BB_FN(bb, cfun)
-        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at)) visit(gsi_stmt(at));
+    FOR_EACH_BB_FN (bb, cfun)
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+            visit(gsi_stmt(at));
 }
 
 // Makes `handler` the clean-up of a new outermost exception region. If nothing can throw, it
@@ -35,7 +36,8 @@ template <class Visit> void for_each_statement(Visit visit) {
 inline void route_exceptions_through(basic_block handler) {
     std::vector<gimple *> throwers;
     for_each_statement([&](gimple *statement) {
-        if (gimple_bb(statement) != handler && stmt_can_throw_external(cfun, statement)) throwers.push_back(statement);
+        if (gimple_bb(statement) != handler && stmt_can_throw_external(cfun, statement))
+            throwers.push_back(statement);
     });
     if (throwers.empty()) return;
     eh_region region = gen_eh_region_cleanup(nullptr);
@@ -53,7 +55,8 @@ inline void route_exceptions_through(basic_block handler) {
         add_stmt_to_eh_lp(thrower, pad->index);
         compat::add_exception_edge(thrower);
         basic_block bb = gimple_bb(thrower);
-        find_edge(bb, handler)->probability = single_succ_p(bb) ? profile_probability::always() : profile_probability::never();
+        find_edge(bb, handler)->probability =
+            single_succ_p(bb) ? profile_probability::always() : profile_probability::never();
     }
 }
 
@@ -66,15 +69,19 @@ inline void reset_stale_debug_binds() {
         passed.insert(statement);
         if (!gimple_debug_bind_p(statement)) return;
         auto is_available = [&](tree name) {
-            if (SSA_NAME_IN_FREE_LIST(name) || SSA_NAME_IS_DEFAULT_DEF(name)) return !SSA_NAME_IN_FREE_LIST(name);
+            if (SSA_NAME_IN_FREE_LIST(name) || SSA_NAME_IS_DEFAULT_DEF(name))
+                return !SSA_NAME_IN_FREE_LIST(name);
             gimple *def = SSA_NAME_DEF_STMT(name);
-            if (gimple_bb(def) == gimple_bb(statement)) return gimple_code(def) == GIMPLE_PHI || passed.count(def);
-            return gimple_bb(def) && dominated_by_p(CDI_DOMINATORS, gimple_bb(statement), gimple_bb(def));
+            if (gimple_bb(def) == gimple_bb(statement))
+                return gimple_code(def) == GIMPLE_PHI || passed.count(def);
+            return gimple_bb(def) &&
+                   dominated_by_p(CDI_DOMINATORS, gimple_bb(statement), gimple_bb(def));
         };
         bool is_stale = false;
         ssa_op_iter iterator;
         tree name;
-        FOR_EACH_SSA_TREE_OPERAND(name, statement, iterator, SSA_OP_USE) is_stale |= !is_available(name);
+        FOR_EACH_SSA_TREE_OPERAND (name, statement, iterator, SSA_OP_USE)
+            is_stale |= !is_available(name);
         if (is_stale) {
             gimple_debug_bind_reset_value(statement);
             update_stmt(statement);
@@ -86,10 +93,11 @@ inline void forget_ranges(const Changes &changes) {
     tree name;
     ssa_op_iter iterator;
     for (gimple *statement : changes.placed)
-        FOR_EACH_SSA_TREE_OPERAND(name, statement, iterator, SSA_OP_DEF) reset_flow_sensitive_info(name);
+        FOR_EACH_SSA_TREE_OPERAND (name, statement, iterator, SSA_OP_DEF)
+            reset_flow_sensitive_info(name);
     unsigned version;
     if (changes.changes_values)
-        FOR_EACH_SSA_NAME(version, name, cfun)
+        FOR_EACH_SSA_NAME (version, name, cfun)
             if (!SSA_NAME_IS_DEFAULT_DEF(name)) reset_flow_sensitive_info(name);
 }
 
@@ -98,7 +106,8 @@ inline void forget_loop_facts(const Changes &changes) {
     if (scev_initialized_p()) scev_reset();
     for (unsigned index = 1; index < number_of_loops(cfun); index++) {
         class loop *known = get_loop(cfun, index);
-        if (known && changes.changes_values) known->any_upper_bound = known->any_likely_upper_bound = false;
+        if (known && changes.changes_values)
+            known->any_upper_bound = known->any_likely_upper_bound = false;
         // The user's promise that iterations are independent does not cover new writes.
         if (known && changes.adds_writes) known->safelen = 0;
     }
@@ -106,16 +115,19 @@ inline void forget_loop_facts(const Changes &changes) {
 
 inline void refresh_points_to() {
     if (cfun->gimple_df->escaped.anything) return;
-    // GCC never solves points-to again once it has strength-reduced addresses, or solved it for the unit.
-    if (flag_tree_pta && !cfun->gimple_df->ipa_pta && !scev_initialized_p() && !(cfun->curr_properties & PROP_gimple_lvec)) {
+    // GCC never solves points-to again once it has strength-reduced addresses, or solved it for the
+    // unit.
+    if (flag_tree_pta && !cfun->gimple_df->ipa_pta && !scev_initialized_p() &&
+        !(cfun->curr_properties & PROP_gimple_lvec)) {
         compute_may_aliases();
         return;
     }
     pt_solution_reset(&cfun->gimple_df->escaped);
     tree name;
     unsigned version;
-    FOR_EACH_SSA_NAME(version, name, cfun)
-        if (POINTER_TYPE_P(TREE_TYPE(name)) && SSA_NAME_PTR_INFO(name)) pt_solution_reset(&SSA_NAME_PTR_INFO(name)->pt);
+    FOR_EACH_SSA_NAME (version, name, cfun)
+        if (POINTER_TYPE_P(TREE_TYPE(name)) && SSA_NAME_PTR_INFO(name))
+            pt_solution_reset(&SSA_NAME_PTR_INFO(name)->pt);
     for_each_statement([](gimple *statement) {
         if (gcall *call = dyn_cast<gcall *>(statement)) gimple_call_reset_alias_info(call);
     });
@@ -167,7 +179,7 @@ inline void delete_dead_blocks() {
     find_unreachable_blocks();
     tree name;
     unsigned version;
-    FOR_EACH_SSA_NAME(version, name, cfun) {
+    FOR_EACH_SSA_NAME (version, name, cfun) {
         basic_block home = virtual_operand_p(name) ? gimple_bb(SSA_NAME_DEF_STMT(name)) : nullptr;
         if (home && !(home->flags & BB_REACHABLE)) mark_virtual_operand_for_renaming(name);
     }
@@ -199,7 +211,8 @@ inline void repair(const Changes &changes) {
     forget_loop_facts(changes);
     cleanup_tree_cfg();
     if (need_ssa_update_p(cfun)) update_ssa(TODO_update_ssa);
-    if (loops_state_satisfies_p(LOOP_CLOSED_SSA)) rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
+    if (loops_state_satisfies_p(LOOP_CLOSED_SSA))
+        rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
     if (changes.changes_values || changes.exposes_memory) refresh_points_to();
     // After inlining GCC keeps no edges, and rebuilds them itself when it needs them.
     if (!cfun->after_inlining) cgraph_edge::rebuild_edges();

@@ -32,7 +32,8 @@ void finish_unit(void *) {
 
 void before_each_pass(void *pass) {
     // Each of GCC's pipelines for a function starts with this pass.
-    if (has_demoted_a_function && cfun && !strcmp(static_cast<opt_pass *>(pass)->name, "fixup_cfg")) refresh_calls();
+    if (has_demoted_a_function && cfun && !strcmp(static_cast<opt_pass *>(pass)->name, "fixup_cfg"))
+        refresh_calls();
 }
 
 void after_ipa(void *) {
@@ -50,13 +51,15 @@ void hide_own_switches(const char *path) {
     for (unsigned index = 0; index < save_decoded_options_count; index++) {
         cl_decoded_option &option = save_decoded_options[index];
         bool is_ours = (option.opt_index == OPT_fplugin_ && !strcmp(option.arg, path)) ||
-                       (option.opt_index == OPT_fplugin_arg_ && !strncmp(option.arg, "sidepass-", strlen("sidepass-")));
+                       (option.opt_index == OPT_fplugin_arg_ &&
+                        !strncmp(option.arg, "sidepass-", strlen("sidepass-")));
         if (is_ours) option.opt_index = OPT_SPECIAL_ignore;
     }
 }
 
 void install(const plugin_name_args &plugin) {
-    require(plugin.argc == 1 && plugin.argv[0].value, "the shim needs one setup; take its flags, once, from 'sidepass flags'");
+    require(plugin.argc == 1 && plugin.argv[0].value,
+            "the shim needs one setup; take its flags, once, from 'sidepass flags'");
     hide_own_switches(plugin.full_name);
     host = new GccHost;
     session = new Session(*host, plugin.argv[0].value);
@@ -80,13 +83,16 @@ std::string without_paths(std::string_view command) {
     std::string rest;
     for (size_t start = 0, end; start < command.size(); start = end + 1) {
         end = std::min(command.find(' ', start), command.size());
-        if (std::string_view word = command.substr(start, end - start); word.find('/') == word.npos) rest += word;
+        if (std::string_view word = command.substr(start, end - start); word.find('/') == word.npos)
+            rest += word;
     }
     return rest;
 }
 
 bool was_built_for(plugin_gcc_version running) {
-    if (without_paths(running.configuration_arguments) != without_paths(gcc_version.configuration_arguments)) return false;
+    if (without_paths(running.configuration_arguments) !=
+        without_paths(gcc_version.configuration_arguments))
+        return false;
     running.configuration_arguments = gcc_version.configuration_arguments;
     return plugin_default_version_check(&running, &gcc_version);
 }
@@ -96,7 +102,8 @@ bool was_built_for(plugin_gcc_version running) {
 
 EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     if (!sidepass::was_built_for(*version))
-        fatal_error(UNKNOWN_LOCATION, "%s", "the sidepass shim was built for another GCC; run 'sidepass flags' again");
+        fatal_error(UNKNOWN_LOCATION, "%s",
+                    "the sidepass shim was built for another GCC; run 'sidepass flags' again");
     try {
         sidepass::install(*plugin);
     } catch (const sidepass::Refusal &refusal) {

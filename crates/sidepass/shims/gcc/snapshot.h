@@ -14,8 +14,9 @@ class SnapshotWriter : public StatementWriter {
         basic_block bb;
         add_block(ENTRY_BLOCK_PTR_FOR_FN(cfun));
         add_params();
-        FOR_EACH_BB_FN(bb, cfun) add_block(bb);
-        for (block = 0; block < numbered.blocks.size(); block++) write_block(numbered.blocks[block]);
+        FOR_EACH_BB_FN (bb, cfun) add_block(bb);
+        for (block = 0; block < numbered.blocks.size(); block++)
+            write_block(numbered.blocks[block]);
     }
 
   private:
@@ -26,7 +27,8 @@ class SnapshotWriter : public StatementWriter {
         numbered.blocks.push_back({bb, {}, {}});
         out.blocks.emplace_back();
         if (bb->index == ENTRY_BLOCK) return;
-        for (gphi_iterator at = gsi_start_nonvirtual_phis(bb); !gsi_end_p(at); gsi_next_nonvirtual_phi(&at)) {
+        for (gphi_iterator at = gsi_start_nonvirtual_phis(bb); !gsi_end_p(at);
+             gsi_next_nonvirtual_phi(&at)) {
             numbered.blocks.back().args.push_back(gimple_phi_result(at.phi()));
             out.blocks.back().push_back(def(gimple_phi_result(at.phi())));
         }
@@ -35,9 +37,12 @@ class SnapshotWriter : public StatementWriter {
     void add_params() {
         for (tree param = DECL_ARGUMENTS(cfun->decl); param; param = DECL_CHAIN(param)) {
             numbered.params.push_back(param);
-            out.blocks[0].push_back({new_value(is_gimple_reg(param) ? ssa_default_def(cfun, param) : nullptr), ty(TREE_TYPE(param))});
+            out.blocks[0].push_back(
+                {new_value(is_gimple_reg(param) ? ssa_default_def(cfun, param) : nullptr),
+                 ty(TREE_TYPE(param))});
         }
-        if (tree result = DECL_RESULT(cfun->decl); result && !VOID_TYPE_P(TREE_TYPE(result))) out.result = ty(TREE_TYPE(result));
+        if (tree result = DECL_RESULT(cfun->decl); result && !VOID_TYPE_P(TREE_TYPE(result)))
+            out.result = ty(TREE_TYPE(result));
     }
 
     void write_block(Numbered::Block &current) {
@@ -49,17 +54,20 @@ class SnapshotWriter : public StatementWriter {
             placement = 0;
         };
         if (block != 0)
-            for (gimple_stmt_iterator at = gsi_start_bb(current.bb); !gsi_end_p(at); gsi_next(&at)) {
+            for (gimple_stmt_iterator at = gsi_start_bb(current.bb); !gsi_end_p(at);
+                 gsi_next(&at)) {
                 if (is_hidden(gsi_stmt(at))) continue;
                 if (last) write(0);
                 last = gsi_stmt(at);
             }
         size_t successors = order_edges(current, last);
-        // GCC does not count its dispatcher of abnormal edges among the statements that end a block.
+        // GCC does not count its dispatcher of abnormal edges among the statements that end a
+        // block.
         bool has_odd_edge = has_abnormal_or_eh_outgoing_edge_p(current.bb);
         bool ends_block = last && (stmt_ends_bb_p(last) || has_odd_edge);
         Opcode code = terminator_of(last, ends_block || has_odd_edge, successors);
-        bool is_terminator = code == Opcode::CondBr || code == Opcode::Switch || code == Opcode::Return || code == Opcode::Resume;
+        bool is_terminator = code == Opcode::CondBr || code == Opcode::Switch ||
+                             code == Opcode::Return || code == Opcode::Resume;
         if (last && !ends_block) write(0);
         // Nothing may follow an op that ends its block, not even the address in an argument.
         statement = nullptr;
@@ -90,7 +98,8 @@ class SnapshotWriter : public StatementWriter {
         for (int wanted = 0; wanted < 3; wanted++) {
             successors = current.edges.size();
             for (unsigned index = 0; index < EDGE_COUNT(current.bb->succs); index++)
-                if (rank(EDGE_SUCC(current.bb, index)) == wanted) current.edges.push_back(EDGE_SUCC(current.bb, index));
+                if (rank(EDGE_SUCC(current.bb, index)) == wanted)
+                    current.edges.push_back(EDGE_SUCC(current.bb, index));
         }
         return successors;
     }
@@ -103,7 +112,8 @@ class SnapshotWriter : public StatementWriter {
         return args;
     }
 
-    void write_terminator(Opcode code, const std::vector<edge> &edges, size_t successors, const Operands &args) {
+    void write_terminator(Opcode code, const std::vector<edge> &edges, size_t successors,
+                          const Operands &args) {
         Operands operands;
         wire::Detail detail;
         if (code == Opcode::CondBr) {
@@ -115,20 +125,25 @@ class SnapshotWriter : public StatementWriter {
             operands = {value_or_part(gimple_return_retval_ptr(as_a<greturn *>(statement)))};
         } else if (code == Opcode::Dispatch) {
             wire::detail::Edges described;
-            for (size_t index = 0; index < successors; index++) described.kinds.push_back(kind_of(edges[index]));
+            for (size_t index = 0; index < successors; index++)
+                described.kinds.push_back(kind_of(edges[index]));
             detail = described;
         }
         operands.insert(operands.end(), args.begin(), args.end());
         wire::Op &op = add_op(code, 0, std::move(operands), std::move(detail));
-        for (size_t index = 0; index < successors; index++) op.successors.push_back(block_numbers[edges[index]->dest->index]);
+        for (size_t index = 0; index < successors; index++)
+            op.successors.push_back(block_numbers[edges[index]->dest->index]);
     }
 
     u32 condition(gcond *branch) {
         tree_code code = gimple_cond_code(branch);
         tree a = gimple_cond_lhs(branch), b = gimple_cond_rhs(branch);
-        if (code == NE_EXPR && integer_zerop(b) && same_scalar(TREE_TYPE(a), boolean_type_node)) return value(a);
-        if (auto predicate = predicate_of(code, a, b)) return implicit(Opcode::Compare, wire::ty::Int{1}, {value(a), value(b)}, *predicate);
-        return implicit(Opcode::Opaque, wire::ty::Int{1}, mentioned(nullptr), what(get_tree_code_name(code)));
+        if (code == NE_EXPR && integer_zerop(b) && same_scalar(TREE_TYPE(a), boolean_type_node))
+            return value(a);
+        if (auto predicate = predicate_of(code, a, b))
+            return implicit(Opcode::Compare, wire::ty::Int{1}, {value(a), value(b)}, *predicate);
+        return implicit(Opcode::Opaque, wire::ty::Int{1}, mentioned(nullptr),
+                        what(get_tree_code_name(code)));
     }
 
     static wire::Detail cases_of(gswitch *multiway, const std::vector<edge> &edges) {
@@ -136,9 +151,11 @@ class SnapshotWriter : public StatementWriter {
         for (u32 index = 0; index < edges.size(); index++) positions[edges[index]->dest] = index;
         wire::detail::Cases described;
         for (unsigned index = 1; index < gimple_switch_num_labels(multiway); index++) {
-            tree label = gimple_switch_label(multiway, index), high = CASE_HIGH(label) ? CASE_HIGH(label) : CASE_LOW(label);
+            tree label = gimple_switch_label(multiway, index),
+                 high = CASE_HIGH(label) ? CASE_HIGH(label) : CASE_LOW(label);
             u32 successor = positions[label_to_block(cfun, CASE_LABEL(label))];
-            described.cases.push_back({u128(value_of(CASE_LOW(label))), u128(value_of(high)), successor});
+            described.cases.push_back(
+                {u128(value_of(CASE_LOW(label))), u128(value_of(high)), successor});
         }
         return described;
     }

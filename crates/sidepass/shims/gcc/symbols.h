@@ -11,23 +11,29 @@ inline bool is_parsing() { return symtab->state == PARSING; }
 inline bool is_after_ipa() { return in_lto_p || symtab->state > IPA_SSA; }
 
 inline bool is_in_frame(tree decl) {
-    return TREE_CODE(decl) == PARM_DECL || TREE_CODE(decl) == RESULT_DECL || (VAR_P(decl) && !is_global_var(decl));
+    return TREE_CODE(decl) == PARM_DECL || TREE_CODE(decl) == RESULT_DECL ||
+           (VAR_P(decl) && !is_global_var(decl));
 }
 
 // GCC specializes a private symbol for the uses that it has seen.
 inline void require_open_to_new_uses(tree decl) {
     symtab_node *node = is_in_frame(decl) ? nullptr : symtab_node::get(decl);
-    if (!is_after_ipa() || !node || !node->definition || node->externally_visible || node->force_output) return;
+    if (!is_after_ipa() || !node || !node->definition || node->externally_visible ||
+        node->force_output)
+        return;
     if (VAR_P(decl) ? !TREE_ADDRESSABLE(decl) : !node->address_taken)
-        throw Refusal{"'" + text_of(DECL_NAME(decl)) + "' is private, so only an early pass can give it new uses"};
+        throw Refusal{"'" + text_of(DECL_NAME(decl)) +
+                      "' is private, so only an early pass can give it new uses"};
 }
 
 // The name in the source. A clone has its original's, and a constructor its class's.
 inline std::string source_name(tree decl) {
     if (TREE_CODE(decl) != FUNCTION_DECL) return text_of(DECL_NAME(decl));
-    for (int step = 0; step < 8 && DECL_ABSTRACT_ORIGIN(decl); step++) decl = DECL_ABSTRACT_ORIGIN(decl);
+    for (int step = 0; step < 8 && DECL_ABSTRACT_ORIGIN(decl); step++)
+        decl = DECL_ABSTRACT_ORIGIN(decl);
     tree owner = DECL_CONTEXT(decl);
-    if ((DECL_CXX_CONSTRUCTOR_P(decl) || DECL_CXX_DESTRUCTOR_P(decl)) && owner && TYPE_P(owner) && TYPE_NAME(owner))
+    if ((DECL_CXX_CONSTRUCTOR_P(decl) || DECL_CXX_DESTRUCTOR_P(decl)) && owner && TYPE_P(owner) &&
+        TYPE_NAME(owner))
         return (DECL_CXX_DESTRUCTOR_P(decl) ? "~" : "") + text_of(TYPE_IDENTIFIER(owner));
     std::string name = text_of(DECL_NAME(decl));
     return name.substr(0, name.find('.', 1));
@@ -68,7 +74,8 @@ class Symbols {
         }
         if (auto global = unit.decls.find(name); global != unit.decls.end()) return global->second;
         if (symtab_node *node = defined_as(name)) return node->decl;
-        if (auto wish = declared.find(name); wish != declared.end()) return rooted(external(name, wish->second));
+        if (auto wish = declared.find(name); wish != declared.end())
+            return rooted(external(name, wish->second));
         throw Refusal{"there is no symbol '" + name + "'"};
     }
 
@@ -77,7 +84,8 @@ class Symbols {
         require_plain_name(name);
         auto [entry, is_new] = signatures.try_emplace(name, type);
         if (is_new) declared[name] = rooted(type);
-        if (!fits(entry->second, type)) throw Refusal{"'" + name + "' was declared before, with another type"};
+        if (!fits(entry->second, type))
+            throw Refusal{"'" + name + "' was declared before, with another type"};
     }
 
     // The public symbol with this name for the linker, or a private one, once they are known.
@@ -98,7 +106,8 @@ class Symbols {
     std::string name_global(tree decl) {
         if (is_parsing()) provisional.insert(decl);
         // C numbers a function's private symbols as they are first asked for, so asking would show.
-        bool may_ask = !is_parsing() && (TREE_PUBLIC(decl) || !decl_function_context(decl)) && DECL_NAME(decl);
+        bool may_ask =
+            !is_parsing() && (TREE_PUBLIC(decl) || !decl_function_context(decl)) && DECL_NAME(decl);
         std::string base = source_name(decl);
         if (DECL_ASSEMBLER_NAME_SET_P(decl) || may_ask)
             base = targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
@@ -129,18 +138,22 @@ class Symbols {
 
     // Calling memset by its built-in lets GCC expand it.
     static tree builtin_named(const std::string &name) {
-        for (built_in_function code : {BUILT_IN_MEMSET, BUILT_IN_MEMCPY, BUILT_IN_MEMMOVE, BUILT_IN_MEMCMP})
-            if (tree decl = builtin_decl_implicit(code); decl && text_of(DECL_NAME(decl)) == "__builtin_" + name)
+        for (built_in_function code :
+             {BUILT_IN_MEMSET, BUILT_IN_MEMCPY, BUILT_IN_MEMMOVE, BUILT_IN_MEMCMP})
+            if (tree decl = builtin_decl_implicit(code);
+                decl && text_of(DECL_NAME(decl)) == "__builtin_" + name)
                 return decl;
         return nullptr;
     }
 
     // Whether a function of type `real` can be called as `wanted`. A result may be ignored.
     static bool fits(tree real, tree wanted) {
-        if (!VOID_TYPE_P(TREE_TYPE(wanted)) && !same_scalar(TREE_TYPE(real), TREE_TYPE(wanted))) return false;
+        if (!VOID_TYPE_P(TREE_TYPE(wanted)) && !same_scalar(TREE_TYPE(real), TREE_TYPE(wanted)))
+            return false;
         if (AGGREGATE_TYPE_P(TREE_TYPE(real))) return false;
         tree takes = TYPE_ARG_TYPES(real), given = TYPE_ARG_TYPES(wanted);
-        for (; takes && !VOID_TYPE_P(TREE_VALUE(takes)); takes = TREE_CHAIN(takes), given = TREE_CHAIN(given))
+        for (; takes && !VOID_TYPE_P(TREE_VALUE(takes));
+             takes = TREE_CHAIN(takes), given = TREE_CHAIN(given))
             if (!same_scalar(TREE_VALUE(takes), TREE_VALUE(given))) return false;
         return !takes || VOID_TYPE_P(TREE_VALUE(given));
     }

@@ -14,8 +14,10 @@ namespace sidepass {
 
 class Applier {
   public:
-    Applier(Program &program, Locals &locals, Function &function, Numbered &numbered, const wire::Script &script)
-        : program(program), function(function), numbered(numbered), script(script), lowering(program, locals, function, script) {}
+    Applier(Program &program, Locals &locals, Function &function, Numbered &numbered,
+            const wire::Script &script)
+        : program(program), function(function), numbered(numbered), script(script),
+          lowering(program, locals, function, script) {}
 
     // Throws a Refusal for what LLVM cannot do. It changes nothing.
     void check() const {
@@ -24,22 +26,30 @@ class Applier {
             if (auto insert = step.as<wire::step::Insert>()) lowering.check(insert->op);
             auto end = step.as<wire::step::Terminate>();
             if (end) lowering.check(end->op);
-            if (end && end->op.code == Opcode::Resume) require(end->spot.block == script.unwind_block, "it resumes an exception that it has not caught");
+            if (end && end->op.code == Opcode::Resume)
+                require(end->spot.block == script.unwind_block,
+                        "it resumes an exception that it has not caught");
         }
         // Such a terminator is two ops, one after the other.
         std::vector<bool> is_erased = erased_ops();
         for (u32 op : script.erased_ops)
-            if (numbered.ops[op].instruction->isTerminator() && !is_terminator(numbered.ops[op].opcode))
-                require(is_erased[op + 1], "it erases an op without the terminator that belongs to it");
+            if (numbered.ops[op].instruction->isTerminator() &&
+                !is_terminator(numbered.ops[op].opcode))
+                require(is_erased[op + 1],
+                        "it erases an op without the terminator that belongs to it");
         for (u32 op : script.erased_ops)
-            if (is_second_half(op)) require(is_erased[op - 1], "it erases a terminator without the op that belongs to it");
+            if (is_second_half(op))
+                require(is_erased[op - 1],
+                        "it erases a terminator without the op that belongs to it");
     }
 
     void run() {
         prepare();
-        for (const wire::Step &step : script.steps) step.visit([this](auto &step) { this->apply(step); });
+        for (const wire::Step &step : script.steps)
+            step.visit([this](auto &step) { this->apply(step); });
         for (u32 block : script.dead_blocks) ends[block] = {};
-        for (size_t block = 0; block < ends.size(); block++) connect(*numbered.blocks[block], ends[block]);
+        for (size_t block = 0; block < ends.size(); block++)
+            connect(*numbered.blocks[block], ends[block]);
         remove_old_code();
         if (script.unwind_block) route_exceptions(function, *numbered.blocks[*script.unwind_block]);
         EliminateUnreachableBlocks(function, nullptr, true);
@@ -74,7 +84,9 @@ class Applier {
     SmallPtrSet<Value *, 8> used_locals;
     Reach reach = Reach::Nothing;
 
-    bool is_second_half(u32 op) const { return op > 0 && numbered.ops[op - 1].instruction == numbered.ops[op].instruction; }
+    bool is_second_half(u32 op) const {
+        return op > 0 && numbered.ops[op - 1].instruction == numbered.ops[op].instruction;
+    }
 
     std::vector<bool> erased_ops() const {
         std::vector<bool> is_erased(numbered.ops.size());
@@ -87,14 +99,17 @@ class Applier {
         // Each copy is of the op as the snapshot had it.
         next_copy = numbered.ops.size();
         for (const wire::Step &step : script.steps)
-            if (auto copy = step.as<wire::step::Copy>()) numbered.ops.push_back({numbered.ops[copy->op].instruction->clone(), numbered.ops[copy->op].opcode});
+            if (auto copy = step.as<wire::step::Copy>())
+                numbered.ops.push_back(
+                    {numbered.ops[copy->op].instruction->clone(), numbered.ops[copy->op].opcode});
         gather_locals();
         set_edges_aside();
         for (u32 op : script.erased_ops) lift(op);
         for (const wire::Step &step : script.steps)
             if (auto move = step.as<wire::step::Move>()) lift(move->op);
 
-        for (u32 count = 0; count < script.new_blocks; count++) numbered.blocks.push_back(BasicBlock::Create(function.getContext(), "", &function));
+        for (u32 count = 0; count < script.new_blocks; count++)
+            numbered.blocks.push_back(BasicBlock::Create(function.getContext(), "", &function));
         ends.resize(numbered.blocks.size());
         numbered.values.resize(numbered.values.size() + script.new_values);
         for (const auto &[block, arg] : script.new_args) {
@@ -107,7 +122,8 @@ class Applier {
     // Passes take a local's address to be known from the start.
     void gather_locals() {
         BasicBlock &entry = function.getEntryBlock();
-        auto first_statement = std::find_if_not(entry.begin(), entry.end(), [](Instruction &first) { return as_local(&first); });
+        auto first_statement = std::find_if_not(
+            entry.begin(), entry.end(), [](Instruction &first) { return as_local(&first); });
         for (Instruction &later : make_early_inc_range(make_range(first_statement, entry.end())))
             if (as_local(&later)) later.moveBefore(entry, first_statement);
     }
@@ -125,10 +141,13 @@ class Applier {
         }
         for (BasicBlock &block : function)
             for (PHINode &phi : block.phis())
-                for (unsigned count = phi.getNumIncomingValues(); count > 0; count--) phi.removeIncomingValue(count - 1, false);
+                for (unsigned count = phi.getNumIncomingValues(); count > 0; count--)
+                    phi.removeIncomingValue(count - 1, false);
     }
 
-    End &end_of(Instruction *terminator) { return ends[block_numbers.lookup(terminator->getParent())]; }
+    End &end_of(Instruction *terminator) {
+        return ends[block_numbers.lookup(terminator->getParent())];
+    }
 
     void lift(u32 op) {
         auto [instruction, opcode] = numbered.ops[op];
@@ -138,7 +157,8 @@ class Applier {
     }
 
     BasicBlock::iterator position(const wire::Spot &spot) const {
-        Instruction *next = spot.before ? numbered.ops[*spot.before].instruction : ends[spot.block].terminator;
+        Instruction *next =
+            spot.before ? numbered.ops[*spot.before].instruction : ends[spot.block].terminator;
         return next ? next->getIterator() : numbered.blocks[spot.block]->end();
     }
 
@@ -147,7 +167,8 @@ class Applier {
         Instruction *model = spot.located_at ? numbered.ops[*spot.located_at].instruction : nullptr;
         DebugLoc place = model ? model->getDebugLoc() : DebugLoc();
         // A call that may be inlined must have a location.
-        if (DISubprogram *source = function.getSubprogram(); source && !place) place = DILocation::get(function.getContext(), source->getLine(), 0, source);
+        if (DISubprogram *source = function.getSubprogram(); source && !place)
+            place = DILocation::get(function.getContext(), source->getLine(), 0, source);
         lowering.builder.SetCurrentDebugLocation(place);
     }
 
@@ -157,7 +178,8 @@ class Applier {
         require(value, "it uses a part of a statement");
         if (AllocaInst *slot = as_local(value)) used_locals.insert(slot);
         auto global = dyn_cast<GlobalValue>(value);
-        return global && global->isThreadLocal() ? lowering.builder.CreateThreadLocalAddress(global) : value;
+        return global && global->isThreadLocal() ? lowering.builder.CreateThreadLocalAddress(global)
+                                                 : value;
     }
 
     std::vector<Value *> use(const std::vector<u32> &numbers) {
@@ -171,8 +193,10 @@ class Applier {
         Value *result = lowering.build(step.op, use(step.op.operands));
         if (!step.op.results.empty()) numbered.values[step.op.results[0].value] = result;
         bool is_seen = step.op.flags & (flag::Volatile | flag::Atomic);
-        if (step.op.code == Opcode::Store || step.op.code == Opcode::Call || is_seen) reach = Reach::Anything;
-        if (step.op.code == Opcode::Load || step.op.code == Opcode::Hide) reach = std::max(reach, Reach::Reads);
+        if (step.op.code == Opcode::Store || step.op.code == Opcode::Call || is_seen)
+            reach = Reach::Anything;
+        if (step.op.code == Opcode::Load || step.op.code == Opcode::Hide)
+            reach = std::max(reach, Reach::Reads);
     }
 
     void apply(const wire::step::Move &step) {
@@ -198,7 +222,8 @@ class Applier {
 
     void relocated(Instruction &instruction, Opcode opcode) {
         forget_place(instruction);
-        if (opcode == Opcode::Kill) used_locals.insert(as_local(*operands_of(instruction, opcode)[0]));
+        if (opcode == Opcode::Kill)
+            used_locals.insert(as_local(*operands_of(instruction, opcode)[0]));
     }
 
     void apply(const wire::step::Redefine &step) {
@@ -208,16 +233,21 @@ class Applier {
 
     void apply(const wire::step::SetOperand &step) {
         auto [instruction, opcode] = numbered.ops[step.op];
-        require(instruction && step.index < operands_of(*instruction, opcode).size(), "it sets an operand that is not there");
+        require(instruction && step.index < operands_of(*instruction, opcode).size(),
+                "it sets an operand that is not there");
         Use &operand = *operands_of(*instruction, opcode)[step.index];
         lowering.builder.SetInsertPoint(instruction);
         forget_place(*instruction);
         forget_alignment(operand);
         operand.set(use(step.value));
-        if (instruction->mayReadOrWriteMemory()) reach = std::max(reach, instruction->mayWriteToMemory() ? Reach::Anything : Reach::Reads);
+        if (instruction->mayReadOrWriteMemory())
+            reach =
+                std::max(reach, instruction->mayWriteToMemory() ? Reach::Anything : Reach::Reads);
     }
 
-    Edge edge(const wire::Branch &branch) { return {numbered.blocks[branch.target], use(branch.args)}; }
+    Edge edge(const wire::Branch &branch) {
+        return {numbered.blocks[branch.target], use(branch.args)};
+    }
 
     void apply(const wire::step::SetBranch &step) {
         Instruction *terminator = numbered.ops[step.op].instruction;
@@ -229,7 +259,8 @@ class Applier {
         go_to(step.spot);
         End &end = ends[step.spot.block];
         std::vector<BasicBlock *> targets;
-        for (const wire::Branch &branch : step.branches) targets.push_back(end.edges.emplace_back(edge(branch)).target);
+        for (const wire::Branch &branch : step.branches)
+            targets.push_back(end.edges.emplace_back(edge(branch)).target);
         Value *operand = step.op.operands.empty() ? nullptr : use(step.op.operands[0]);
         end.terminator = lowering.terminate(step.op, operand, targets, end.edge_of_successor);
         if (step.op.code == Opcode::Return) function.removeFnAttr(Attribute::NoReturn);
@@ -240,7 +271,10 @@ class Applier {
         Numbers first_edges;
         for (Edge &edge : end.edges) {
             // A phi takes one value from each block, however many edges come from there.
-            if (end.edges[first_edges.try_emplace(edge.target, &edge - end.edges.data()).first->second].args == edge.args) continue;
+            if (end.edges[first_edges.try_emplace(edge.target, &edge - end.edges.data())
+                              .first->second]
+                    .args == edge.args)
+                continue;
             BasicBlock *middle = BasicBlock::Create(function.getContext(), "", &function);
             BranchInst::Create(edge.target, middle)->setDebugLoc(end.terminator->getDebugLoc());
             pass_arguments(*middle, std::exchange(edge, {middle, {}}));
@@ -258,7 +292,8 @@ class Applier {
     }
 
     static void erase(Instruction &instruction) {
-        if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
+        if (!instruction.getType()->isVoidTy())
+            instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
         instruction.eraseFromParent();
     }
 
@@ -271,7 +306,8 @@ class Applier {
             auto [instruction, opcode] = numbered.ops[op];
             if (is_second_half(op)) continue;
             // LLVM takes a local with only some of its markers to be dead in between.
-            if (opcode == Opcode::Kill) used_locals.insert(as_local(*operands_of(*instruction, opcode)[0]));
+            if (opcode == Opcode::Kill)
+                used_locals.insert(as_local(*operands_of(*instruction, opcode)[0]));
             erase(*instruction);
         }
         // The edges of unreachable blocks are no longer in any phi.

@@ -6,20 +6,26 @@
 namespace sidepass {
 
 // A call that a pass asks for. Its callee returns normally.
-inline CallInst *build_call(IRBuilderBase &builder, Value *callee, Type *result, ArrayRef<Value *> args) {
+inline CallInst *build_call(IRBuilderBase &builder, Value *callee, Type *result,
+                            ArrayRef<Value *> args) {
     std::vector<Type *> params;
     for (Value *arg : args) params.push_back(arg->getType());
     CallInst *call = builder.CreateCall(FunctionType::get(result, params, false), callee, args);
     call->setDoesNotThrow();
     auto function = dyn_cast<Function>(callee);
     if (function) call->setCallingConv(function->getCallingConv());
-    // Integers have no sign in the dialect, so they are passed as unsigned unless the callee says otherwise.
+    // Integers have no sign in the dialect, so they are passed as unsigned unless the callee says
+    // otherwise.
     Triple target(builder.GetInsertBlock()->getModule()->getTargetTriple());
     for (unsigned index = 0; index < args.size(); index++) {
         unsigned bits = params[index]->isIntegerTy() ? params[index]->getIntegerBitWidth() : 64;
-        auto extension = bits < 32 ? Attribute::ZExt : bits == 32 ? TargetLibraryInfo::getExtAttrForI32Param(target, false) : Attribute::None;
-        if (function && function->getAttributes().hasParamAttr(index, Attribute::SExt)) extension = Attribute::SExt;
-        if (function && function->getAttributes().hasParamAttr(index, Attribute::InReg)) call->addParamAttr(index, Attribute::InReg);
+        auto extension = bits < 32    ? Attribute::ZExt
+                         : bits == 32 ? TargetLibraryInfo::getExtAttrForI32Param(target, false)
+                                      : Attribute::None;
+        if (function && function->getAttributes().hasParamAttr(index, Attribute::SExt))
+            extension = Attribute::SExt;
+        if (function && function->getAttributes().hasParamAttr(index, Attribute::InReg))
+            call->addParamAttr(index, Attribute::InReg);
         if (extension != Attribute::None) call->addParamAttr(index, extension);
     }
     return call;
@@ -27,24 +33,29 @@ inline CallInst *build_call(IRBuilderBase &builder, Value *callee, Type *result,
 
 class Creator {
   public:
-    explicit Creator(Program &program) : program(program), module(program.module), context(module.getContext()) {}
+    explicit Creator(Program &program)
+        : program(program), module(program.module), context(module.getContext()) {}
 
     void declare(const wire::query::DeclareFunction &wish) {
         std::vector<Type *> params;
-        for (const wire::Ty &param : wish.params) params.push_back(program.value_types.from_wire(param));
-        Type *result = wish.result ? program.value_types.from_wire(*wish.result) : Type::getVoidTy(context);
+        for (const wire::Ty &param : wish.params)
+            params.push_back(program.value_types.from_wire(param));
+        Type *result =
+            wish.result ? program.value_types.from_wire(*wish.result) : Type::getVoidTy(context);
         FunctionType *type = FunctionType::get(result, params, false);
         GlobalValue *existing = find_global(module, plain_name(wish.name));
         if (!existing) Function::Create(type, GlobalValue::ExternalLinkage, wish.name, module);
         // Only a declaration may be vague about its parameters.
-        else if (!existing->getValueType()->isFunctionTy() || (!existing->isDeclaration() && existing->getValueType() != type))
+        else if (!existing->getValueType()->isFunctionTy() ||
+                 (!existing->isDeclaration() && existing->getValueType() != type))
             throw Refusal{"the unit already has a symbol '" + wish.name + "' of another type"};
     }
 
     std::string global(const wire::Global &wish) {
         using namespace wire::decl_flag;
         bool is_public = wish.flags & Public || !wish.contents;
-        std::string name = is_public ? plain_name(wish.name) : plain_name(wish.name) + ".pass" + std::to_string(created++);
+        std::string name = is_public ? plain_name(wish.name)
+                                     : plain_name(wish.name) + ".pass" + std::to_string(created++);
         GlobalValue *existing = is_public ? find_global(module, name) : nullptr;
         if (isa_and_nonnull<GlobalVariable>(existing) && !wish.contents) return name;
         if (existing) throw Refusal{"the unit already has a symbol '" + name + "'"};
@@ -53,7 +64,8 @@ class Creator {
         Data data = wish.contents ? constant(*wish.contents) : Data{nullptr, Align(1)};
         Type *type = data.value ? data.value->getType() : bytes_type(0);
         auto linkage = is_public ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage;
-        auto made = new GlobalVariable(module, type, wish.flags & ReadOnly, linkage, data.value, name);
+        auto made =
+            new GlobalVariable(module, type, wish.flags & ReadOnly, linkage, data.value, name);
         made->setThreadLocal(wish.flags & ThreadLocal);
         made->setAlignment(data.align);
         if (data.value && wish.section) made->setSection(*wish.section);
@@ -70,11 +82,15 @@ class Creator {
         std::vector<Value *> args;
         for (const wire::Constant &arg : wish.args) {
             Constant *value = constant(arg).value;
-            bool fits = args.size() < type->getNumParams() ? value->getType() == type->getParamType(args.size()) : type->isVarArg();
+            bool fits = args.size() < type->getNumParams()
+                            ? value->getType() == type->getParamType(args.size())
+                            : type->isVarArg();
             require(fits, "a constructor's argument does not fit its callee");
             args.push_back(value);
         }
-        auto made = Function::createWithDefaultAttr(FunctionType::get(Type::getVoidTy(context), false), GlobalValue::InternalLinkage, 0, "sidepass.constructor", &module);
+        auto made = Function::createWithDefaultAttr(
+            FunctionType::get(Type::getVoidTy(context), false), GlobalValue::InternalLinkage, 0,
+            "sidepass.constructor", &module);
         made->addFnAttr(made_by_a_pass);
         IRBuilder<> builder(BasicBlock::Create(context, "", made));
         build_call(builder, &callee, type->getReturnType(), args);
@@ -107,26 +123,40 @@ class Creator {
     size_t created = 0;
 
     static const std::string &plain_name(const std::string &name) {
-        auto is_plain = [](char letter) { return isalnum(u8(letter)) || letter == '_' || letter == '.' || letter == '$'; };
-        if (name.empty() || !std::all_of(name.begin(), name.end(), is_plain) || name.rfind("llvm.", 0) == 0)
+        auto is_plain = [](char letter) {
+            return isalnum(u8(letter)) || letter == '_' || letter == '.' || letter == '$';
+        };
+        if (name.empty() || !std::all_of(name.begin(), name.end(), is_plain) ||
+            name.rfind("llvm.", 0) == 0)
             throw Refusal{"'" + name + "' is not a name that the assembler takes"};
         return name;
     }
 
-    Data aligned(Constant *value) const { return {value, module.getDataLayout().getABITypeAlign(value->getType())}; }
-    Data scalar(Type *type, u128 bits) const { return aligned(scalar_constant(type, bits, module.getDataLayout())); }
+    Data aligned(Constant *value) const {
+        return {value, module.getDataLayout().getABITypeAlign(value->getType())};
+    }
+    Data scalar(Type *type, u128 bits) const {
+        return aligned(scalar_constant(type, bits, module.getDataLayout()));
+    }
 
     Data constant(const wire::Constant &wish) {
         namespace c = wire::constant;
         const auto &value = wish.value;
-        if (auto number = value.as<c::Int>()) return scalar(IntegerType::get(context, SourceTypes::storage_bits(number->bits)), number->value);
+        if (auto number = value.as<c::Int>())
+            return scalar(IntegerType::get(context, SourceTypes::storage_bits(number->bits)),
+                          number->value);
         if (auto real = value.as<c::Float>())
-            return scalar(SourceTypes::float_bits(real->bits) == 32 ? Type::getFloatTy(context) : Type::getDoubleTy(context), real->encoding);
-        if (auto array = value.as<c::Bytes>()) return aligned(ConstantDataArray::getString(context, array->bytes, false));
+            return scalar(SourceTypes::float_bits(real->bits) == 32 ? Type::getFloatTy(context)
+                                                                    : Type::getDoubleTy(context),
+                          real->encoding);
+        if (auto array = value.as<c::Bytes>())
+            return aligned(ConstantDataArray::getString(context, array->bytes, false));
         if (auto string = value.as<c::String>()) return aligned(new_literal(module, string->bytes));
         if (auto address = value.as<c::Address>()) return aligned(address_constant(*address));
         if (value.is<c::Null>()) return scalar(PointerType::get(context, 0), 0);
-        if (auto zeros = value.as<c::Zeros>()) return {Constant::getNullValue(bytes_type(zeros->size)), SourceTypes::alignment(zeros->align)};
+        if (auto zeros = value.as<c::Zeros>())
+            return {Constant::getNullValue(bytes_type(zeros->size)),
+                    SourceTypes::alignment(zeros->align)};
         require(value.is<c::Aggregate>(), "an unknown constant cannot be made");
         return aggregate(*value.as<c::Aggregate>());
     }
@@ -135,7 +165,8 @@ class Creator {
         GlobalValue &global = program.find(address.symbol);
         require(!global.isThreadLocal(), "only a function or a global has a constant address");
         global.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-        Constant *offset = scalar(module.getDataLayout().getIndexType(global.getType()), address.offset).value;
+        Constant *offset =
+            scalar(module.getDataLayout().getIndexType(global.getType()), address.offset).value;
         return ConstantExpr::getGetElementPtr(Type::getInt8Ty(context), &global, offset);
     }
 
@@ -145,7 +176,8 @@ class Creator {
         u64 size = 0;
         Align align;
         auto pad_to = [&](Align next) {
-            if (u64 gap = offsetToAlignment(size, next)) parts.push_back(Constant::getNullValue(bytes_type(gap)));
+            if (u64 gap = offsetToAlignment(size, next))
+                parts.push_back(Constant::getNullValue(bytes_type(gap)));
             size = alignTo(size, next);
         };
         for (const wire::Constant &member : whole.members) {

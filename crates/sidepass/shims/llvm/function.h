@@ -10,7 +10,9 @@ inline std::vector<Function *> direct_callees(Function &function) {
     for (BasicBlock &block : function)
         for (Instruction &instruction : block)
             if (auto call = dyn_cast<CallBase>(&instruction))
-                if (auto callee = dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases())) callees.push_back(callee);
+                if (auto callee =
+                        dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases()))
+                    callees.push_back(callee);
     return callees;
 }
 
@@ -18,7 +20,9 @@ inline std::vector<Function *> direct_callees(Function &function) {
 class Uninstrumented {
   public:
     void add(const Function &function) { symbols.try_emplace(symbol_of(function)); }
-    bool contains(const Function &function) const { return symbols.count(symbol_of(function)) || symbols.count(original_symbol(function)); }
+    bool contains(const Function &function) const {
+        return symbols.count(symbol_of(function)) || symbols.count(original_symbol(function));
+    }
 
     // An ifunc resolver, and all that it calls, may run before the program is relocated.
     void add_resolvers(Module &module) {
@@ -39,8 +43,12 @@ class Uninstrumented {
     void add_unmarked(Module &module, bool marks_are_ours) {
         constexpr const char *mark = "instrument-function-entry-inlined";
         for (Function &function : module) {
-            if (!function.isDeclaration() && !function.hasFnAttribute(mark) && !function.hasFnAttribute("instrument-function-entry")) add(function);
-            if (marks_are_ours && function.getFnAttribute(mark).getValueAsString() == "__cyg_profile_func_enter_bare") function.removeFnAttr(mark);
+            if (!function.isDeclaration() && !function.hasFnAttribute(mark) &&
+                !function.hasFnAttribute("instrument-function-entry"))
+                add(function);
+            if (marks_are_ours &&
+                function.getFnAttribute(mark).getValueAsString() == "__cyg_profile_func_enter_bare")
+                function.removeFnAttr(mark);
         }
     }
 
@@ -50,16 +58,21 @@ class Uninstrumented {
 
 class LlvmFunction final : public HostFunction {
   public:
-    LlvmFunction(Program &program, Function &function, FunctionAnalysisManager &analyses, bool avoids_instruments)
-        : function(function), locals(program, function), program(program), analyses(analyses), avoids_instruments(avoids_instruments) {}
+    LlvmFunction(Program &program, Function &function, FunctionAnalysisManager &analyses,
+                 bool avoids_instruments)
+        : function(function), locals(program, function), program(program), analyses(analyses),
+          avoids_instruments(avoids_instruments) {}
 
     Function &function;
     Locals locals;
-    // The error and its reason, if LLVM rejects the function. Its body is then gone, and the compile must fail.
+    // The error and its reason, if LLVM rejects the function. Its body is then gone, and the
+    // compile must fail.
     std::optional<std::pair<std::string, std::string>> rejection;
 
     std::string name() const override { return source_name(function); }
-    wire::Location location() const override { return location_of(function.getSubprogram(), program.module); }
+    wire::Location location() const override {
+        return location_of(function.getSubprogram(), program.module);
+    }
 
     bool has_loop() const override {
         SmallVector<std::pair<const BasicBlock *, const BasicBlock *>, 8> back_edges;
@@ -72,8 +85,12 @@ class LlvmFunction final : public HostFunction {
         if (function.hasFnAttribute(Attribute::Naked)) return "naked";
         // New code on the path that suspends it could touch a frame that is already freed.
         if (function.isPresplitCoroutine()) return "a coroutine that is not split yet";
-        auto is_funclet = [](const BasicBlock &block) { return block.isEHPad() && !block.isLandingPad(); };
-        return function.hasPersonalityFn() && any_of(function, is_funclet) ? "it has Windows or WebAssembly exception handlers" : nullptr;
+        auto is_funclet = [](const BasicBlock &block) {
+            return block.isEHPad() && !block.isLandingPad();
+        };
+        return function.hasPersonalityFn() && any_of(function, is_funclet)
+                   ? "it has Windows or WebAssembly exception handlers"
+                   : nullptr;
     }
 
     wire::Snapshot snapshot(Strings &strings) override {
@@ -90,7 +107,9 @@ class LlvmFunction final : public HostFunction {
         return snapshot;
     }
 
-    void check(const wire::Script &script) override { Applier(program, locals, function, numbered, script).check(); }
+    void check(const wire::Script &script) override {
+        Applier(program, locals, function, numbered, script).check();
+    }
 
     void apply(const wire::Script &script, const std::string &blame) override {
         analyses.invalidate(function, PreservedAnalyses::none());
@@ -102,7 +121,10 @@ class LlvmFunction final : public HostFunction {
         verify_or_reject(blame);
     }
 
-    void verify() override { verify_or_reject("LLVM's verifier rejects function '" + name() + "', which no pass has changed"); }
+    void verify() override {
+        verify_or_reject("LLVM's verifier rejects function '" + name() +
+                         "', which no pass has changed");
+    }
 
     bool may_alias(u32 access_op, u32 other_op) {
         Instruction *access = instruction_of(access_op), *other = instruction_of(other_op);
@@ -111,7 +133,8 @@ class LlvmFunction final : public HostFunction {
         // The scopes of an inlined `restrict` hold within one call, and so not across a loop.
         touched.AATags.Scope = touched.AATags.NoAlias = nullptr;
         ModRefInfo effect = aliases().getModRefInfo(other, touched);
-        return isa<StoreInst>(access) || isa<LoadInst>(other) ? isModOrRefSet(effect) : isModSet(effect);
+        return isa<StoreInst>(access) || isa<LoadInst>(other) ? isModOrRefSet(effect)
+                                                              : isModSet(effect);
     }
 
     Value *pointer_with(u32 value) const {
@@ -122,7 +145,9 @@ class LlvmFunction final : public HostFunction {
 
     // Null is any pointer.
     bool may_share_object(const Value *first, const Value *second) {
-        return !first || !second || !aliases().isNoAlias(MemoryLocation::getBeforeOrAfter(first), MemoryLocation::getBeforeOrAfter(second));
+        return !first || !second ||
+               !aliases().isNoAlias(MemoryLocation::getBeforeOrAfter(first),
+                                    MemoryLocation::getBeforeOrAfter(second));
     }
 
   private:
@@ -142,17 +167,28 @@ class LlvmFunction final : public HostFunction {
         auto has = [&](auto... kinds) { return (function.hasFnAttribute(kinds) || ...); };
         // At -O0 Clang marks every function as not to be inlined.
         bool is_never_inlined = has(Attribute::NoInline) && !has(Attribute::OptimizeNone);
-        bool is_artificial = function.getName().starts_with("__cxx_global_") || function.getName().starts_with("_GLOBAL__") || function.getName().starts_with("__clang_");
-        return has(Attribute::InlineHint) * flag::DeclaredInline | has(Attribute::AlwaysInline) * flag::AlwaysInline |
-               is_never_inlined * flag::NeverInline | program.is_sanitized * flag::Sanitized | function.hasOptSize() * flag::OptimizeSize |
-               avoids_instruments * flag::NoInstrument | program.module.getDataLayout().isBigEndian() * flag::BigEndian | is_artificial * flag::Artificial;
+        bool is_artificial = function.getName().starts_with("__cxx_global_") ||
+                             function.getName().starts_with("_GLOBAL__") ||
+                             function.getName().starts_with("__clang_");
+        return has(Attribute::InlineHint) * flag::DeclaredInline |
+               has(Attribute::AlwaysInline) * flag::AlwaysInline |
+               is_never_inlined * flag::NeverInline | program.is_sanitized * flag::Sanitized |
+               function.hasOptSize() * flag::OptimizeSize |
+               avoids_instruments * flag::NoInstrument |
+               program.module.getDataLayout().isBigEndian() * flag::BigEndian |
+               is_artificial * flag::Artificial;
     }
 
     // Clang lists every feature that is on, also those that others imply.
     u32 widest_vector() const {
-        if (function.hasFnAttribute(Attribute::NoImplicitFloat) || function.getFnAttribute("use-soft-float").getValueAsString() == "true") return 0;
-        std::string features = "," + function.getFnAttribute("target-features").getValueAsString().str() + ",";
-        auto has = [&](const char *feature) { return features.find(std::string(",+") + feature + ",") != features.npos; };
+        if (function.hasFnAttribute(Attribute::NoImplicitFloat) ||
+            function.getFnAttribute("use-soft-float").getValueAsString() == "true")
+            return 0;
+        std::string features =
+            "," + function.getFnAttribute("target-features").getValueAsString().str() + ",";
+        auto has = [&](const char *feature) {
+            return features.find(std::string(",+") + feature + ",") != features.npos;
+        };
         return has("avx2") ? 32 : has("sse2") || has("neon") || has("altivec") ? 16 : 0;
     }
 
@@ -168,7 +204,8 @@ class LlvmFunction final : public HostFunction {
         DISubprogram *source = function.getSubprogram();
         function.dropAllReferences();
         function.setSubprogram(source);
-        new UnreachableInst(function.getContext(), BasicBlock::Create(function.getContext(), "", &function));
+        new UnreachableInst(function.getContext(),
+                            BasicBlock::Create(function.getContext(), "", &function));
     }
 };
 

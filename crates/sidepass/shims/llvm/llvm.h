@@ -49,8 +49,12 @@ inline APInt integer(unsigned width, u128 bits) {
     return APInt(width, halves);
 }
 
-inline bool is_plain_int(const Type *type) { return type->isIntegerTy() && type->getIntegerBitWidth() <= 128; }
-inline bool is_plain_pointer(const Type *type) { return type->isPointerTy() && type->getPointerAddressSpace() == 0; }
+inline bool is_plain_int(const Type *type) {
+    return type->isIntegerTy() && type->getIntegerBitWidth() <= 128;
+}
+inline bool is_plain_pointer(const Type *type) {
+    return type->isPointerTy() && type->getPointerAddressSpace() == 0;
+}
 inline bool is_plain_float(const Type *type) { return type->isFloatTy() || type->isDoubleTy(); }
 
 // An alloca that is one slot of the frame. Passes see it as the address of a local.
@@ -64,12 +68,17 @@ inline AllocaInst *as_local(Value *value) {
 inline bool is_shown_in_bounds(const GEPOperator &offset) {
     unsigned variables = 0, constants = 0;
     for (const Use &index : offset.indices())
-        if (auto known = dyn_cast<ConstantInt>(index)) constants |= !known->isZero(); else variables++;
+        if (auto known = dyn_cast<ConstantInt>(index))
+            constants |= !known->isZero();
+        else
+            variables++;
     return offset.isInBounds() && variables + constants <= 1;
 }
 
 // The name that the linker sees.
-inline std::string symbol_of(const GlobalValue &global) { return GlobalValue::dropLLVMManglingEscape(global.getName()).str(); }
+inline std::string symbol_of(const GlobalValue &global) {
+    return GlobalValue::dropLLVMManglingEscape(global.getName()).str();
+}
 
 inline GlobalValue *find_global(Module &module, const std::string &symbol) {
     GlobalValue *global = module.getNamedValue(symbol);
@@ -77,12 +86,16 @@ inline GlobalValue *find_global(Module &module, const std::string &symbol) {
 }
 
 // LLVM names a copy of a function by adding a dot and more.
-inline std::string original_symbol(const GlobalValue &global) { return StringRef(symbol_of(global)).split('.').first.str(); }
+inline std::string original_symbol(const GlobalValue &global) {
+    return StringRef(symbol_of(global)).split('.').first.str();
+}
 
 // The contents of a string literal, if this is the address of one.
 inline std::optional<std::string> literal_bytes(const Value *value) {
     auto global = dyn_cast<GlobalVariable>(value);
-    if (!global || !global->hasPrivateLinkage() || !global->isConstant() || !global->getName().starts_with(".str")) return std::nullopt;
+    if (!global || !global->hasPrivateLinkage() || !global->isConstant() ||
+        !global->getName().starts_with(".str"))
+        return std::nullopt;
     auto type = dyn_cast<ArrayType>(global->getValueType());
     if (!type || !type->getElementType()->isIntegerTy(8)) return std::nullopt;
     auto text = dyn_cast<ConstantDataArray>(global->getInitializer());
@@ -91,7 +104,8 @@ inline std::optional<std::string> literal_bytes(const Value *value) {
 
 inline Constant *new_literal(Module &module, const std::string &bytes) {
     Constant *text = ConstantDataArray::getString(module.getContext(), bytes, false);
-    auto global = new GlobalVariable(module, text->getType(), true, GlobalValue::PrivateLinkage, text, ".str.sidepass");
+    auto global = new GlobalVariable(module, text->getType(), true, GlobalValue::PrivateLinkage,
+                                     text, ".str.sidepass");
     global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
     global->setAlignment(Align(1));
     return global;
@@ -99,7 +113,8 @@ inline Constant *new_literal(Module &module, const std::string &bytes) {
 
 inline Constant *scalar_constant(Type *type, u128 bits, const DataLayout &layout) {
     APInt value = integer(layout.getTypeSizeInBits(type), bits);
-    if (type->isFloatingPointTy()) return ConstantFP::get(type->getContext(), APFloat(type->getFltSemantics(), value));
+    if (type->isFloatingPointTy())
+        return ConstantFP::get(type->getContext(), APFloat(type->getFltSemantics(), value));
     Constant *number = ConstantInt::get(type->getContext(), value);
     return type->isPointerTy() ? ConstantExpr::getIntToPtr(number, type) : number;
 }

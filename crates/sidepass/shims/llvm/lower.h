@@ -9,7 +9,8 @@ namespace sidepass {
 class Lowering {
   public:
     Lowering(Program &program, Locals &locals, Function &function, const wire::Script &script)
-        : builder(function.getContext()), program(program), layout(program.module.getDataLayout()), locals(locals), script(script) {
+        : builder(function.getContext()), program(program), layout(program.module.getDataLayout()),
+          locals(locals), script(script) {
         builder.setIsFPConstrained(function.hasFnAttribute(Attribute::StrictFP));
     }
 
@@ -21,59 +22,80 @@ class Lowering {
         if (op.detail.is<wire::detail::Symbol>() && op.code != Opcode::Undef) symbol(op);
         constexpr u128 longest_range = 1 << 16;
         if (auto all = op.detail.as<wire::detail::Cases>())
-            for (const wire::Case &entry : all->cases) require(entry.high - entry.low < longest_range, "a case of a switch spans more than 65536 values");
+            for (const wire::Case &entry : all->cases)
+                require(entry.high - entry.low < longest_range,
+                        "a case of a switch spans more than 65536 values");
     }
 
     // Returns the result, if there is one.
     Value *build(const wire::Op &op, const std::vector<Value *> &operands) {
-        Type *type = op.results.empty() ? builder.getVoidTy() : program.value_types.from_wire(op.results[0].ty);
-        Value *a = operands.empty() ? nullptr : operands[0], *b = operands.size() < 2 ? nullptr : operands[1];
-        if (unsigned number = number_in(binary_operators, op.code)) return binary(Instruction::BinaryOps(number), a, b, op.flags);
-        if (unsigned number = number_in(casts, op.code)) return builder.CreateCast(Instruction::CastOps(number), a, type);
-        if (unsigned number = number_in(extremes, op.code)) return builder.CreateBinaryIntrinsic(number, a, b);
+        Type *type = op.results.empty() ? builder.getVoidTy()
+                                        : program.value_types.from_wire(op.results[0].ty);
+        Value *a = operands.empty() ? nullptr : operands[0],
+              *b = operands.size() < 2 ? nullptr : operands[1];
+        if (unsigned number = number_in(binary_operators, op.code))
+            return binary(Instruction::BinaryOps(number), a, b, op.flags);
+        if (unsigned number = number_in(casts, op.code))
+            return builder.CreateCast(Instruction::CastOps(number), a, type);
+        if (unsigned number = number_in(extremes, op.code))
+            return builder.CreateBinaryIntrinsic(number, a, b);
         if (unsigned number = number_in(bit_counts, op.code)) return count_zeros(number, a);
         switch (op.code) {
-        case Opcode::Const: return scalar_constant(type, op.detail.as<wire::detail::Bits>()->bits, layout);
+        case Opcode::Const:
+            return scalar_constant(type, op.detail.as<wire::detail::Bits>()->bits, layout);
         case Opcode::Undef: return UndefValue::get(type);
         case Opcode::Address: return symbol(op);
-        case Opcode::String: return new_literal(program.module, op.detail.as<wire::detail::Bytes>()->bytes);
-        case Opcode::Compare: return builder.CreateICmp(predicates[size_t(*op.detail.as<wire::Predicate>())], a, b);
+        case Opcode::String:
+            return new_literal(program.module, op.detail.as<wire::detail::Bytes>()->bytes);
+        case Opcode::Compare:
+            return builder.CreateICmp(predicates[size_t(*op.detail.as<wire::Predicate>())], a, b);
         case Opcode::Select: return builder.CreateSelect(a, b, operands[2]);
         case Opcode::Offset: return offset(a, b, op.flags & flag::InBounds);
-        case Opcode::Load: return access(builder.CreateAlignedLoad(type, a, Align(1)), type, op.flags);
-        case Opcode::Store: return access(builder.CreateAlignedStore(b, a, Align(1)), b->getType(), op.flags);
+        case Opcode::Load:
+            return access(builder.CreateAlignedLoad(type, a, Align(1)), type, op.flags);
+        case Opcode::Store:
+            return access(builder.CreateAlignedStore(b, a, Align(1)), b->getType(), op.flags);
         case Opcode::Hide: return hide(a);
-        case Opcode::SpeculativeLoad: return builder.CreateFreeze(builder.CreateAlignedLoad(type, offset(a, b, false), Align(1)));
+        case Opcode::SpeculativeLoad:
+            return builder.CreateFreeze(
+                builder.CreateAlignedLoad(type, offset(a, b, false), Align(1)));
         case Opcode::VectorEq: return builder.CreateICmpEQ(a, b);
         case Opcode::MaskAll: return all_set(lanes(a));
         case Opcode::MaskFirstClear: return builder.CreateZExtOrTrunc(first_clear(lanes(a)), type);
         case Opcode::Call:
-            if (op.detail.is<wire::detail::Symbol>()) return build_call(builder, symbol(op), type, operands);
+            if (op.detail.is<wire::detail::Symbol>())
+                return build_call(builder, symbol(op), type, operands);
             return build_call(builder, a, type, ArrayRef(operands).drop_front());
         default: return a;
         }
     }
 
     // Fills in the edge that each of LLVM's successors stands for.
-    Instruction *terminate(const wire::Op &op, Value *operand, const std::vector<BasicBlock *> &targets, SmallVectorImpl<u32> &edge_of_successor) {
+    Instruction *terminate(const wire::Op &op, Value *operand,
+                           const std::vector<BasicBlock *> &targets,
+                           SmallVectorImpl<u32> &edge_of_successor) {
         if (!targets.empty()) edge_of_successor.push_back(0);
         switch (op.code) {
         case Opcode::Br: return builder.CreateBr(targets[0]);
         case Opcode::CondBr:
             edge_of_successor.push_back(1);
-            return builder.CreateCondBr(settled(operand), targets[0], targets[1], weights(op.flags));
+            return builder.CreateCondBr(settled(operand), targets[0], targets[1],
+                                        weights(op.flags));
         case Opcode::Switch: {
             SwitchInst *branch = builder.CreateSwitch(settled(operand), targets[0]);
             for (const wire::Case &entry : op.detail.as<wire::detail::Cases>()->cases)
                 for (u128 step = 0; step <= entry.high - entry.low; step++) {
-                    branch->addCase(builder.getInt(integer(operand->getType()->getIntegerBitWidth(), entry.low + step)), targets[entry.successor]);
+                    branch->addCase(builder.getInt(integer(operand->getType()->getIntegerBitWidth(),
+                                                           entry.low + step)),
+                                    targets[entry.successor]);
                     edge_of_successor.push_back(entry.successor);
                 }
             return branch;
         }
         case Opcode::Return: {
             Type *type = builder.getCurrentFunctionReturnType();
-            return type->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(operand ? operand : UndefValue::get(type));
+            return type->isVoidTy() ? builder.CreateRetVoid()
+                                    : builder.CreateRet(operand ? operand : UndefValue::get(type));
         }
         // The Resume of the block for unwinding is made once the exceptions have been led there.
         default: return builder.CreateUnreachable();
@@ -89,7 +111,8 @@ class Lowering {
 
     Value *symbol(const wire::Op &op) const {
         const std::string &name = script.symbols[op.detail.as<wire::detail::Symbol>()->name];
-        if (AllocaInst *slot = op.code == Opcode::Address ? locals.slot(name) : nullptr) return slot;
+        if (AllocaInst *slot = op.code == Opcode::Address ? locals.slot(name) : nullptr)
+            return slot;
         return &program.find(name);
     }
 
@@ -102,17 +125,23 @@ class Lowering {
         default: break;
         }
         // The count of a shift may have any width.
-        BinaryOperator *made = builder.Insert(BinaryOperator::Create(kind, a, builder.CreateZExtOrTrunc(b, a->getType())));
-        if (flags & flag::NoSignedWrap && isa<OverflowingBinaryOperator>(made)) made->setHasNoSignedWrap();
-        if (flags & flag::NoUnsignedWrap && isa<OverflowingBinaryOperator>(made)) made->setHasNoUnsignedWrap();
+        BinaryOperator *made = builder.Insert(
+            BinaryOperator::Create(kind, a, builder.CreateZExtOrTrunc(b, a->getType())));
+        if (flags & flag::NoSignedWrap && isa<OverflowingBinaryOperator>(made))
+            made->setHasNoSignedWrap();
+        if (flags & flag::NoUnsignedWrap && isa<OverflowingBinaryOperator>(made))
+            made->setHasNoUnsignedWrap();
         return made;
     }
 
     Value *offset(Value *base, Value *bytes, bool is_in_bounds) {
-        return is_in_bounds ? builder.CreateInBoundsPtrAdd(base, bytes) : builder.CreatePtrAdd(base, bytes);
+        return is_in_bounds ? builder.CreateInBoundsPtrAdd(base, bytes)
+                            : builder.CreatePtrAdd(base, bytes);
     }
 
-    Value *count_zeros(Intrinsic::ID kind, Value *bits) { return builder.CreateBinaryIntrinsic(kind, bits, builder.getTrue()); }
+    Value *count_zeros(Intrinsic::ID kind, Value *bits) {
+        return builder.CreateBinaryIntrinsic(kind, bits, builder.getTrue());
+    }
 
     // Lane 0 becomes the lowest bit, or on a big-endian target the highest. The users of a compare
     // share one cast: LLVM would invert a private one for each, which costs a register.
@@ -120,7 +149,9 @@ class Lowering {
         Type *type = builder.getIntNTy(mask->getType()->getPrimitiveSizeInBits());
         auto compare = dyn_cast<ICmpInst>(mask);
         if (!compare) return builder.CreateBitCast(mask, type);
-        if (auto made = dyn_cast_or_null<BitCastInst>(compare->getNextNode()); made && shared_lanes.count(made)) return made;
+        if (auto made = dyn_cast_or_null<BitCastInst>(compare->getNextNode());
+            made && shared_lanes.count(made))
+            return made;
         auto made = new BitCastInst(mask, type);
         shared_lanes.insert(made);
         made->insertAfter(compare);
@@ -128,9 +159,14 @@ class Lowering {
         return made;
     }
 
-    Value *all_set(Value *bits) { return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())); }
+    Value *all_set(Value *bits) {
+        return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
+    }
 
-    Value *first_clear(Value *bits) { return count_zeros(layout.isBigEndian() ? Intrinsic::ctlz : Intrinsic::cttz, builder.CreateNot(bits)); }
+    Value *first_clear(Value *bits) {
+        return count_zeros(layout.isBigEndian() ? Intrinsic::ctlz : Intrinsic::cttz,
+                           builder.CreateNot(bits));
+    }
 
     template <class Access> Value *access(Access *made, Type *type, u32 flags) {
         made->setVolatile(flags & flag::Volatile);
@@ -143,7 +179,8 @@ class Lowering {
 
     Value *hide(Value *pointer) {
         FunctionType *type = FunctionType::get(pointer->getType(), {pointer->getType()}, false);
-        CallInst *call = builder.CreateCall(type, InlineAsm::get(type, "", "=r,0", false), {pointer});
+        CallInst *call =
+            builder.CreateCall(type, InlineAsm::get(type, "", "=r,0", false), {pointer});
         call->setDoesNotAccessMemory();
         call->setDoesNotThrow();
         call->addFnAttr(Attribute::WillReturn);
@@ -152,12 +189,16 @@ class Lowering {
 
     // A new branch may test a value earlier than the program did, or one that it never tested.
     // In LLVM that value may be poison, on which a branch is undefined.
-    Value *settled(Value *condition) { return isa<ConstantInt>(condition) ? condition : builder.CreateFreeze(condition); }
+    Value *settled(Value *condition) {
+        return isa<ConstantInt>(condition) ? condition : builder.CreateFreeze(condition);
+    }
 
     MDNode *weights(u32 flags) {
         constexpr u32 often = 20;
         if (!(flags & (flag::Likely | flag::Unlikely))) return nullptr;
-        return MDBuilder(builder.getContext()).createBranchWeights(flags & flag::Likely ? often : 1, flags & flag::Likely ? 1 : often);
+        return MDBuilder(builder.getContext())
+            .createBranchWeights(flags & flag::Likely ? often : 1,
+                                 flags & flag::Likely ? 1 : often);
     }
 };
 

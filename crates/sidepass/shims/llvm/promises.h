@@ -12,12 +12,14 @@ inline AttributeMask mask_of(std::initializer_list<Attribute::AttrKind> kinds) {
 }
 
 inline AttributeMask facts_about_values() {
-    return mask_of({Attribute::NonNull, Attribute::Range, Attribute::NoUndef, Attribute::NoFPClass, Attribute::Returned,
-                    Attribute::Dereferenceable, Attribute::DereferenceableOrNull});
+    return mask_of({Attribute::NonNull, Attribute::Range, Attribute::NoUndef, Attribute::NoFPClass,
+                    Attribute::Returned, Attribute::Dereferenceable,
+                    Attribute::DereferenceableOrNull});
 }
 
 inline void forget_argument_facts(CallBase &call) {
-    for (unsigned index = 0; index < call.arg_size(); index++) call.removeParamAttrs(index, facts_about_values());
+    for (unsigned index = 0; index < call.arg_size(); index++)
+        call.removeParamAttrs(index, facts_about_values());
     call.removeRetAttrs(facts_about_values());
 }
 
@@ -31,10 +33,13 @@ inline void forget_place(Instruction &instruction) {
 
 // For an operand that is about to be replaced. An atomic access must stay aligned.
 inline void forget_alignment(Use &use) {
-    if (auto load = dyn_cast<LoadInst>(use.getUser()); load && !load->isAtomic()) load->setAlignment(Align(1));
-    if (auto store = dyn_cast<StoreInst>(use.getUser()); store && !store->isAtomic() && use.getOperandNo() == store->getPointerOperandIndex())
+    if (auto load = dyn_cast<LoadInst>(use.getUser()); load && !load->isAtomic())
+        load->setAlignment(Align(1));
+    if (auto store = dyn_cast<StoreInst>(use.getUser());
+        store && !store->isAtomic() && use.getOperandNo() == store->getPointerOperandIndex())
         store->setAlignment(Align(1));
-    if (auto call = dyn_cast<CallBase>(use.getUser()); call && call->isArgOperand(&use) && !call->isByValArgument(use.getOperandNo()))
+    if (auto call = dyn_cast<CallBase>(use.getUser());
+        call && call->isArgOperand(&use) && !call->isByValArgument(use.getOperandNo()))
         call->removeParamAttr(use.getOperandNo(), Attribute::Alignment);
 }
 
@@ -46,25 +51,32 @@ inline void forget_hidden_promises(Function &function) {
             instruction.dropPoisonGeneratingMetadata();
             if (auto call = dyn_cast<CallBase>(&instruction)) forget_argument_facts(*call);
             if (auto offset = dyn_cast<GetElementPtrInst>(&instruction))
-                offset->setNoWrapFlags(is_shown_in_bounds(*cast<GEPOperator>(offset)) ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none());
-            else if (!isa<FPMathOperator>(instruction) && !(instruction.isBinaryOp() && isa<OverflowingBinaryOperator>(instruction)))
+                offset->setNoWrapFlags(is_shown_in_bounds(*cast<GEPOperator>(offset))
+                                           ? GEPNoWrapFlags::inBounds()
+                                           : GEPNoWrapFlags::none());
+            else if (!isa<FPMathOperator>(instruction) &&
+                     !(instruction.isBinaryOp() && isa<OverflowingBinaryOperator>(instruction)))
                 instruction.dropPoisonGeneratingFlags();
         }
     function.removeRetAttrs(facts_about_values());
     for (Argument &parameter : function.args()) parameter.removeAttr(Attribute::Returned);
 }
 
-// For a local that new code names. That code may lie outside its scope, and may hand it to a callee.
+// For a local that new code names. That code may lie outside its scope, and may hand it to a
+// callee.
 inline void forget_scope(Value &slot) {
     for (User *user : make_early_inc_range(slot.users()))
-        if (auto marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd()) marker->eraseFromParent();
+        if (auto marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd())
+            marker->eraseFromParent();
 }
 
 // `tail` promises that the callee touches none of the caller's locals.
 inline void forget_tail_calls(Function &function) {
     for (BasicBlock &block : function)
         for (Instruction &instruction : block)
-            if (auto call = dyn_cast<CallInst>(&instruction); call && call->getTailCallKind() == CallInst::TCK_Tail) call->setTailCall(false);
+            if (auto call = dyn_cast<CallInst>(&instruction);
+                call && call->getTailCallKind() == CallInst::TCK_Tail)
+                call->setTailCall(false);
 }
 
 // What new code may do.
@@ -73,15 +85,19 @@ enum class Reach { Nothing, Reads, Anything };
 // `holder` is a function or a call. Returns whether it had promised less.
 template <class Holder> bool admit(Holder &holder, Reach reach) {
     AttributeList before = holder.getAttributes();
-    AttributeMask on_parameters = mask_of({compat::no_capture, Attribute::ReadNone, Attribute::WriteOnly, Attribute::Initializes});
+    AttributeMask on_parameters = mask_of(
+        {compat::no_capture, Attribute::ReadNone, Attribute::WriteOnly, Attribute::Initializes});
     holder.removeFnAttr(Attribute::Speculatable);
     if (reach == Reach::Anything) {
-        holder.removeFnAttrs(mask_of({Attribute::Memory, Attribute::WillReturn, Attribute::NoSync, Attribute::NoFree, Attribute::NoRecurse, Attribute::NoCallback}));
+        holder.removeFnAttrs(
+            mask_of({Attribute::Memory, Attribute::WillReturn, Attribute::NoSync, Attribute::NoFree,
+                     Attribute::NoRecurse, Attribute::NoCallback}));
         on_parameters.addAttribute(Attribute::ReadOnly).addAttribute(Attribute::NoFree);
     } else if (before.hasFnAttr(Attribute::Memory)) {
         holder.setMemoryEffects(before.getMemoryEffects() | MemoryEffects::readOnly());
     }
-    for (unsigned index = 0; index < holder.arg_size(); index++) holder.removeParamAttrs(index, on_parameters);
+    for (unsigned index = 0; index < holder.arg_size(); index++)
+        holder.removeParamAttrs(index, on_parameters);
     return holder.getAttributes() != before;
 }
 

@@ -12,7 +12,8 @@ namespace sidepass {
 namespace {
 
 cl::opt<std::string> setup_flag("sidepass-setup", cl::Hidden);
-// If Clang marks the functions that may be instrumented: "drop" if it does so only for us, else "keep".
+// If Clang marks the functions that may be instrumented: "drop" if it does so only for us, else
+// "keep".
 cl::opt<std::string> marks("sidepass-marks", cl::Hidden);
 // Clang makes debug info only for the passes' sake, so it must not reach the object.
 cl::opt<bool> debug_info_is_ours("sidepass-drop-debug-info", cl::Hidden);
@@ -42,7 +43,8 @@ enum class Stage { Start, Early, Loop, Late, Done };
 class Compile {
   public:
     // Each stage runs once, although the pipeline for fat LTO objects passes some of them twice.
-    PreservedAnalyses reach(Stage stage, Module &module, ModuleAnalysisManager &manager, bool optimizes) {
+    PreservedAnalyses reach(Stage stage, Module &module, ModuleAnalysisManager &manager,
+                            bool optimizes) {
         if (stage != next) return PreservedAnalyses::all();
         next = Stage(int(stage) + 1);
         analyses = &manager;
@@ -81,8 +83,10 @@ class Compile {
         for (size_t pass : passes_at<wire::placement::Unit>())
             for (Function *function : callees_first(functions())) offer(pass, *function);
         for (size_t pass = 0; pass < session->setup.passes.size(); pass++) {
-            bool is_late = session->is_at<wire::placement::Loop>(pass) || session->is_at<wire::placement::Late>(pass);
-            if (!is_late && !(session->setup.passes[pass].events & wire::events::Ipa)) session->end(pass);
+            bool is_late = session->is_at<wire::placement::Loop>(pass) ||
+                           session->is_at<wire::placement::Late>(pass);
+            if (!is_late && !(session->setup.passes[pass].events & wire::events::Ipa))
+                session->end(pass);
         }
         session->broadcast(wire::events::Ipa, wire::event::BeforeIpa{});
     }
@@ -94,7 +98,8 @@ class Compile {
                 if (optimizes && !function->hasOptNone())
                     offer(pass, *function);
                 else
-                    session->skip(pass, optimizes ? "the function is marked optnone" : "Clang runs no loop passes at -O0");
+                    session->skip(pass, optimizes ? "the function is marked optnone"
+                                                  : "Clang runs no loop passes at -O0");
             }
     }
 
@@ -114,7 +119,8 @@ class Compile {
     std::vector<Function *> functions() const {
         std::vector<Function *> found;
         for (Function &function : host->program.module)
-            if (!function.isDeclaration() && !function.hasFnAttribute(Creator::made_by_a_pass)) found.push_back(&function);
+            if (!function.isDeclaration() && !function.hasFnAttribute(Creator::made_by_a_pass))
+                found.push_back(&function);
         return found;
     }
 
@@ -125,12 +131,14 @@ class Compile {
 
     void offer(size_t pass, Function &function) {
         Module &module = host->program.module;
-        FunctionAnalysisManager &manager = analyses->getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+        FunctionAnalysisManager &manager =
+            analyses->getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
         LlvmFunction subject(host->program, function, manager, uninstrumented.contains(function));
         host->function = &subject;
         if (session->run(pass, subject)) note_change();
         if (subject.rejection) {
-            host->error(subject.location(), subject.rejection->first, {subject.rejection->second, "rerun with --dump-ir DIR to see the edit"});
+            host->error(subject.location(), subject.rejection->first,
+                        {subject.rejection->second, "rerun with --dump-ir DIR to see the edit"});
             session->close();
         }
         host->function = nullptr;
@@ -151,7 +159,9 @@ struct SidepassStage : PassInfoMixin<SidepassStage> {
     Stage stage;
     bool optimizes;
 
-    PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) { return compile->reach(stage, module, analyses, optimizes); }
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
+        return compile->reach(stage, module, analyses, optimizes);
+    }
     static bool isRequired() { return true; }
 };
 
@@ -174,7 +184,8 @@ void add_stages(PassBuilder &builder) {
 } // namespace
 } // namespace sidepass
 
-extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
     llvm::PassPluginLibraryInfo info{};
     info.APIVersion = LLVM_PLUGIN_API_VERSION;
     info.PluginName = "sidepass";

@@ -20,12 +20,16 @@ struct Numbered {
 
 class SnapshotWriter {
   public:
-    SnapshotWriter(Program &program, Locals &locals, Strings &strings, wire::Snapshot &snapshot, Numbered &numbered)
-        : program(program), layout(program.module.getDataLayout()), locals(locals), strings(strings), snapshot(snapshot), numbered(numbered) {}
+    SnapshotWriter(Program &program, Locals &locals, Strings &strings, wire::Snapshot &snapshot,
+                   Numbered &numbered)
+        : program(program), layout(program.module.getDataLayout()), locals(locals),
+          strings(strings), snapshot(snapshot), numbered(numbered) {}
 
     void write_body(Function &function) {
-        if (!function.getReturnType()->isVoidTy()) snapshot.result = type_of(function.getReturnType());
-        if (const DISubprogram *source = function.getSubprogram()) snapshot.site = site_at(source->getFile(), source->getLine(), 0);
+        if (!function.getReturnType()->isVoidTy())
+            snapshot.result = type_of(function.getReturnType());
+        if (const DISubprogram *source = function.getSubprogram())
+            snapshot.site = site_at(source->getFile(), source->getLine(), 0);
         number_blocks(function);
         snapshot.blocks.resize(numbered.blocks.size());
         snapshot.ops.reserve(function.getInstructionCount() * 2);
@@ -72,7 +76,8 @@ class SnapshotWriter {
 
     wire::Site site_at(const DIFile *file, u32 line, u32 column) {
         if (line == 0 || !file) return {};
-        if (std::exchange(last_file, file) != file) last_file_id = strings.id(path_of(file, program.module));
+        if (std::exchange(last_file, file) != file)
+            last_file_id = strings.id(path_of(file, program.module));
         return {last_file_id, line, column, 0};
     }
 
@@ -98,7 +103,8 @@ class SnapshotWriter {
     }
 
     // The reference lasts until the next op is added.
-    wire::Op &add(Opcode opcode, u32 flags, std::vector<u32> operands, Instruction *statement = nullptr) {
+    wire::Op &add(Opcode opcode, u32 flags, std::vector<u32> operands,
+                  Instruction *statement = nullptr) {
         numbered.ops.push_back({statement, opcode});
         wire::Op &op = snapshot.ops.emplace_back();
         op.code = opcode;
@@ -120,14 +126,18 @@ class SnapshotWriter {
 
     std::pair<Opcode, wire::Detail> describe_leaf(Value &value) {
         Type *type = value.getType();
-        if (auto number = dyn_cast<ConstantInt>(&value); number && is_plain_int(type)) return {Opcode::Const, wire::detail::Bits{bits_of(number->getValue())}};
+        if (auto number = dyn_cast<ConstantInt>(&value); number && is_plain_int(type))
+            return {Opcode::Const, wire::detail::Bits{bits_of(number->getValue())}};
         if (auto real = dyn_cast<ConstantFP>(&value); real && is_plain_float(type))
-            return {Opcode::Const, wire::detail::Bits{bits_of(real->getValueAPF().bitcastToAPInt())}};
+            return {Opcode::Const,
+                    wire::detail::Bits{bits_of(real->getValueAPF().bitcastToAPInt())}};
         if (isa<UndefValue>(value)) return {Opcode::Undef, {}};
         if (is_plain_pointer(type)) {
             if (isa<ConstantPointerNull>(value)) return {Opcode::Const, wire::detail::Bits{0}};
-            if (AllocaInst *slot = as_local(&value)) return {Opcode::Address, wire::detail::Symbol{strings.id(locals.symbol(slot))}};
-            if (auto bytes = literal_bytes(&value)) return {Opcode::String, wire::detail::Bytes{*bytes}};
+            if (AllocaInst *slot = as_local(&value))
+                return {Opcode::Address, wire::detail::Symbol{strings.id(locals.symbol(slot))}};
+            if (auto bytes = literal_bytes(&value))
+                return {Opcode::String, wire::detail::Bytes{*bytes}};
             if (auto global = dyn_cast<GlobalValue>(&value); global && global->hasName())
                 return {Opcode::Address, wire::detail::Symbol{strings.id(symbol_of(*global))}};
         }
@@ -143,23 +153,32 @@ class SnapshotWriter {
     // The numbers of bytes that a getelementptr adds: one for each variable index, then the rest.
     std::vector<u32> terms_of(GEPOperator &offset) {
         IntegerType *word = layout.getIntPtrType(offset.getContext());
-        auto constant = [&](const APInt &value) { return use(ConstantInt::get(offset.getContext(), value)); };
+        auto constant = [&](const APInt &value) {
+            return use(ConstantInt::get(offset.getContext(), value));
+        };
         std::vector<u32> terms;
         APInt fixed(word->getBitWidth(), 0);
         for (auto step = gep_type_begin(offset); step != gep_type_end(offset); ++step) {
             auto known = dyn_cast<ConstantInt>(step.getOperand());
             if (StructType *record = step.getStructTypeOrNull()) {
-                fixed += layout.getStructLayout(record)->getElementOffset(known->getZExtValue()).getFixedValue();
+                fixed += layout.getStructLayout(record)
+                             ->getElementOffset(known->getZExtValue())
+                             .getFixedValue();
                 continue;
             }
-            APInt stride = integer(word->getBitWidth(), step.getSequentialElementStride(layout).getFixedValue());
+            APInt stride = integer(word->getBitWidth(),
+                                   step.getSequentialElementStride(layout).getFixedValue());
             if (known) {
                 fixed += known->getValue().sextOrTrunc(word->getBitWidth()) * stride;
                 continue;
             }
-            u32 term = use(step.getOperand()), bits = step.getOperand()->getType()->getIntegerBitWidth();
-            if (bits != word->getBitWidth()) term = add_part(bits < word->getBitWidth() ? Opcode::SignExtend : Opcode::Truncate, 0, {term}, word);
-            terms.push_back(stride.isOne() ? term : add_part(Opcode::Mul, 0, {term, constant(stride)}, word));
+            u32 term = use(step.getOperand()),
+                bits = step.getOperand()->getType()->getIntegerBitWidth();
+            if (bits != word->getBitWidth())
+                term = add_part(bits < word->getBitWidth() ? Opcode::SignExtend : Opcode::Truncate,
+                                0, {term}, word);
+            terms.push_back(
+                stride.isOne() ? term : add_part(Opcode::Mul, 0, {term, constant(stride)}, word));
         }
         if (!fixed.isZero() || terms.empty()) terms.push_back(constant(fixed));
         return terms;
@@ -169,7 +188,8 @@ class SnapshotWriter {
     std::vector<u32> offset_operands(GEPOperator &offset) {
         u32 base = spell(offset.getPointerOperand());
         std::vector<u32> terms = terms_of(offset);
-        for (size_t index = 0; index + 1 < terms.size(); index++) base = add_part(Opcode::Offset, 0, {base, terms[index]}, offset.getType());
+        for (size_t index = 0; index + 1 < terms.size(); index++)
+            base = add_part(Opcode::Offset, 0, {base, terms[index]}, offset.getType());
         return {base, terms.back()};
     }
 
@@ -182,7 +202,8 @@ class SnapshotWriter {
 
     void write_statement(Instruction &instruction) {
         const DILocation *place = instruction.getDebugLoc().get();
-        site = place ? site_at(place->getFile(), place->getLine(), place->getColumn()) : wire::Site{};
+        site =
+            place ? site_at(place->getFile(), place->getLine(), place->getColumn()) : wire::Site{};
         Opcode opcode = opcode_of(instruction, layout);
         u32 flags = flags_of(instruction, opcode, layout);
         std::vector<u32> operands;
@@ -191,9 +212,11 @@ class SnapshotWriter {
             operands = offset_operands(offset);
             if (is_shown_in_bounds(offset)) flags |= flag::InBounds;
         } else {
-            for (Use *operand : operands_of(instruction, opcode)) operands.push_back(opcode == Opcode::Opaque ? use(*operand) : spell(*operand));
+            for (Use *operand : operands_of(instruction, opcode))
+                operands.push_back(opcode == Opcode::Opaque ? use(*operand) : spell(*operand));
         }
-        if (is_terminator(opcode)) return write_terminator(instruction, opcode, flags, std::move(operands));
+        if (is_terminator(opcode))
+            return write_terminator(instruction, opcode, flags, std::move(operands));
 
         std::vector<wire::Def> results;
         if (!instruction.getType()->isVoidTy()) results.push_back(define(instruction));
@@ -201,25 +224,34 @@ class SnapshotWriter {
         op.results = std::move(results);
         op.detail = detail_of(instruction, opcode);
         if (!instruction.isTerminator()) return;
-        Opcode end = isa<ResumeInst>(instruction) ? Opcode::Resume : instruction.getNumSuccessors() == 0 ? Opcode::Unreachable : Opcode::Dispatch;
+        Opcode end = isa<ResumeInst>(instruction)          ? Opcode::Resume
+                     : instruction.getNumSuccessors() == 0 ? Opcode::Unreachable
+                                                           : Opcode::Dispatch;
         write_terminator(instruction, end, 0, {});
     }
 
     wire::Detail detail_of(const Instruction &instruction, Opcode opcode) {
         auto call = dyn_cast<CallBase>(&instruction);
-        if (opcode == Opcode::Compare) return wire::Predicate(find(predicates, cast<CmpInst>(instruction).getPredicate()) - predicates);
-        if (opcode == Opcode::Call && named_callee(*call)) return wire::detail::Symbol{strings.id(symbol_of(*named_callee(*call)))};
+        if (opcode == Opcode::Compare)
+            return wire::Predicate(find(predicates, cast<CmpInst>(instruction).getPredicate()) -
+                                   predicates);
+        if (opcode == Opcode::Call && named_callee(*call))
+            return wire::detail::Symbol{strings.id(symbol_of(*named_callee(*call)))};
         if (opcode != Opcode::Opaque) return {};
-        if (call && named_callee(*call)) return wire::detail::What{strings.id(symbol_of(*named_callee(*call)))};
-        return wire::detail::What{strings.id(call && call->isInlineAsm() ? "asm" : instruction.getOpcodeName())};
+        if (call && named_callee(*call))
+            return wire::detail::What{strings.id(symbol_of(*named_callee(*call)))};
+        return wire::detail::What{
+            strings.id(call && call->isInlineAsm() ? "asm" : instruction.getOpcodeName())};
     }
 
-    void write_terminator(Instruction &instruction, Opcode opcode, u32 flags, std::vector<u32> operands) {
+    void write_terminator(Instruction &instruction, Opcode opcode, u32 flags,
+                          std::vector<u32> operands) {
         Edges edges(instruction);
         std::vector<u32> targets;
         for (BasicBlock *target : edges.targets) {
             targets.push_back(numbers.lookup(target));
-            for (PHINode &phi : target->phis()) operands.push_back(use(incoming.value(phi, instruction.getParent())));
+            for (PHINode &phi : target->phis())
+                operands.push_back(use(incoming.value(phi, instruction.getParent())));
         }
         wire::Op &op = add(opcode, flags, std::move(operands), &instruction);
         op.successors = std::move(targets);
@@ -237,7 +269,9 @@ class SnapshotWriter {
     }
 
     static wire::detail::Edges kinds_of(const Instruction &instruction, const Edges &edges) {
-        std::vector kinds(edges.targets.size(), isa<IndirectBrInst>(instruction) ? wire::EdgeKind::Abnormal : wire::EdgeKind::Fixed);
+        std::vector kinds(edges.targets.size(), isa<IndirectBrInst>(instruction)
+                                                    ? wire::EdgeKind::Abnormal
+                                                    : wire::EdgeKind::Fixed);
         if (isa<CallBase>(instruction)) kinds[0] = wire::EdgeKind::Normal;
         return {kinds};
     }

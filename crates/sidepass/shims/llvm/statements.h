@@ -12,21 +12,29 @@ struct Counterpart {
 };
 
 constexpr Counterpart binary_operators[] = {
-    {Opcode::Add, Instruction::Add},   {Opcode::Sub, Instruction::Sub},   {Opcode::Mul, Instruction::Mul},
-    {Opcode::SDiv, Instruction::SDiv}, {Opcode::UDiv, Instruction::UDiv}, {Opcode::SRem, Instruction::SRem},
-    {Opcode::URem, Instruction::URem}, {Opcode::And, Instruction::And},   {Opcode::Or, Instruction::Or},
-    {Opcode::Xor, Instruction::Xor},   {Opcode::Shl, Instruction::Shl},   {Opcode::LShr, Instruction::LShr},
-    {Opcode::AShr, Instruction::AShr}, {Opcode::FAdd, Instruction::FAdd}, {Opcode::FSub, Instruction::FSub},
-    {Opcode::FMul, Instruction::FMul}, {Opcode::FDiv, Instruction::FDiv},
+    {Opcode::Add, Instruction::Add},   {Opcode::Sub, Instruction::Sub},
+    {Opcode::Mul, Instruction::Mul},   {Opcode::SDiv, Instruction::SDiv},
+    {Opcode::UDiv, Instruction::UDiv}, {Opcode::SRem, Instruction::SRem},
+    {Opcode::URem, Instruction::URem}, {Opcode::And, Instruction::And},
+    {Opcode::Or, Instruction::Or},     {Opcode::Xor, Instruction::Xor},
+    {Opcode::Shl, Instruction::Shl},   {Opcode::LShr, Instruction::LShr},
+    {Opcode::AShr, Instruction::AShr}, {Opcode::FAdd, Instruction::FAdd},
+    {Opcode::FSub, Instruction::FSub}, {Opcode::FMul, Instruction::FMul},
+    {Opcode::FDiv, Instruction::FDiv},
 };
 constexpr Counterpart casts[] = {
-    {Opcode::ZeroExtend, Instruction::ZExt},   {Opcode::SignExtend, Instruction::SExt},   {Opcode::Truncate, Instruction::Trunc},
-    {Opcode::PtrToInt, Instruction::PtrToInt}, {Opcode::IntToPtr, Instruction::IntToPtr},
+    {Opcode::ZeroExtend, Instruction::ZExt},   {Opcode::SignExtend, Instruction::SExt},
+    {Opcode::Truncate, Instruction::Trunc},    {Opcode::PtrToInt, Instruction::PtrToInt},
+    {Opcode::IntToPtr, Instruction::IntToPtr},
 };
 constexpr Counterpart extremes[] = {
-    {Opcode::SMin, Intrinsic::smin}, {Opcode::SMax, Intrinsic::smax}, {Opcode::UMin, Intrinsic::umin}, {Opcode::UMax, Intrinsic::umax},
+    {Opcode::SMin, Intrinsic::smin},
+    {Opcode::SMax, Intrinsic::smax},
+    {Opcode::UMin, Intrinsic::umin},
+    {Opcode::UMax, Intrinsic::umax},
 };
-constexpr Counterpart bit_counts[] = {{Opcode::TrailingZeros, Intrinsic::cttz}, {Opcode::LeadingZeros, Intrinsic::ctlz}};
+constexpr Counterpart bit_counts[] = {{Opcode::TrailingZeros, Intrinsic::cttz},
+                                      {Opcode::LeadingZeros, Intrinsic::ctlz}};
 
 // In the order of wire::Predicate.
 constexpr CmpInst::Predicate predicates[] = {
@@ -50,48 +58,72 @@ inline unsigned number_in(ArrayRef<Counterpart> table, Opcode opcode) {
 inline bool fills_bytes(Type *type) {
     if (!is_plain_int(type->getScalarType())) return true;
     auto vector = dyn_cast<FixedVectorType>(type);
-    return type->getScalarSizeInBits() >= 8 && isPowerOf2_32(type->getScalarSizeInBits()) && (!vector || isPowerOf2_32(vector->getNumElements()));
+    return type->getScalarSizeInBits() >= 8 && isPowerOf2_32(type->getScalarSizeInBits()) &&
+           (!vector || isPowerOf2_32(vector->getNumElements()));
 }
 
 inline Opcode opcode_of_call(const CallBase &call) {
     Type *type = call.getType();
-    if (call.isLifetimeStartOrEnd()) return as_local(call.getArgOperand(call.arg_size() - 1)) ? Opcode::Kill : Opcode::Opaque;
+    if (call.isLifetimeStartOrEnd())
+        return as_local(call.getArgOperand(call.arg_size() - 1)) ? Opcode::Kill : Opcode::Opaque;
     if (Intrinsic::ID id = call.getIntrinsicID()) {
         if (Opcode count = opcode_in(bit_counts, id); count != Opcode::Opaque)
-            return (type->isIntegerTy(32) || type->isIntegerTy(64)) && cast<Constant>(call.getArgOperand(1))->isOneValue() ? count : Opcode::Opaque;
+            return (type->isIntegerTy(32) || type->isIntegerTy(64)) &&
+                           cast<Constant>(call.getArgOperand(1))->isOneValue()
+                       ? count
+                       : Opcode::Opaque;
         return is_plain_int(type) ? opcode_in(extremes, id) : Opcode::Opaque;
     }
     for (unsigned index = call.arg_size(); index < call.data_operands_size(); index++)
         if (!isa<Constant>(call.getOperand(index))) return Opcode::Opaque;
-    return call.isInlineAsm() || !is_plain_pointer(call.getCalledOperand()->getType()) ? Opcode::Opaque : Opcode::Call;
+    return call.isInlineAsm() || !is_plain_pointer(call.getCalledOperand()->getType())
+               ? Opcode::Opaque
+               : Opcode::Call;
 }
 
 inline bool is_plain_cast(const Instruction &cast, const DataLayout &layout) {
     Type *from = cast.getOperand(0)->getType(), *to = cast.getType();
     if (from->isPointerTy()) std::swap(from, to);
-    return is_plain_int(from) && (is_plain_int(to) || (is_plain_pointer(to) && from->isIntegerTy(layout.getPointerSizeInBits())));
+    return is_plain_int(from) &&
+           (is_plain_int(to) ||
+            (is_plain_pointer(to) && from->isIntegerTy(layout.getPointerSizeInBits())));
 }
 
 inline bool is_plain_offset(const GEPOperator &offset, const DataLayout &layout) {
     auto is_plain_index = [](const Use &index) { return is_plain_int(index->getType()); };
     return is_plain_pointer(offset.getType()) && !offset.getSourceElementType()->isScalableTy() &&
-           layout.getIndexSizeInBits(0) == layout.getPointerSizeInBits() && all_of(offset.indices(), is_plain_index);
+           layout.getIndexSizeInBits(0) == layout.getPointerSizeInBits() &&
+           all_of(offset.indices(), is_plain_index);
 }
 
-// An invoke is a Call here. A terminator that is not one in the dialect is followed by a Dispatch or a Resume.
+// An invoke is a Call here. A terminator that is not one in the dialect is followed by a Dispatch
+// or a Resume.
 inline Opcode opcode_of(const Instruction &instruction, const DataLayout &layout) {
     Type *type = instruction.getType();
     auto operand = [&](unsigned index) { return instruction.getOperand(index)->getType(); };
-    auto only_if = [](bool is_modelled, Opcode opcode) { return is_modelled ? opcode : Opcode::Opaque; };
-    if (instruction.isBinaryOp()) return only_if(is_plain_int(type) || is_plain_float(type), opcode_in(binary_operators, instruction.getOpcode()));
-    if (instruction.isCast()) return only_if(is_plain_cast(instruction, layout), opcode_in(casts, instruction.getOpcode()));
+    auto only_if = [](bool is_modelled, Opcode opcode) {
+        return is_modelled ? opcode : Opcode::Opaque;
+    };
+    if (instruction.isBinaryOp())
+        return only_if(is_plain_int(type) || is_plain_float(type),
+                       opcode_in(binary_operators, instruction.getOpcode()));
+    if (instruction.isCast())
+        return only_if(is_plain_cast(instruction, layout),
+                       opcode_in(casts, instruction.getOpcode()));
     switch (instruction.getOpcode()) {
-    case Instruction::ICmp: return only_if(is_plain_int(operand(0)) || is_plain_pointer(operand(0)), Opcode::Compare);
-    case Instruction::Select: return only_if(is_plain_int(type) || is_plain_pointer(type) || is_plain_float(type), Opcode::Select);
-    case Instruction::GetElementPtr: return only_if(is_plain_offset(cast<GEPOperator>(instruction), layout), Opcode::Offset);
-    case Instruction::Load: return only_if(is_plain_pointer(operand(0)) && fills_bytes(type), Opcode::Load);
-    case Instruction::Store: return only_if(is_plain_pointer(operand(1)) && fills_bytes(operand(0)), Opcode::Store);
-    case Instruction::Call: case Instruction::Invoke: return opcode_of_call(cast<CallBase>(instruction));
+    case Instruction::ICmp:
+        return only_if(is_plain_int(operand(0)) || is_plain_pointer(operand(0)), Opcode::Compare);
+    case Instruction::Select:
+        return only_if(is_plain_int(type) || is_plain_pointer(type) || is_plain_float(type),
+                       Opcode::Select);
+    case Instruction::GetElementPtr:
+        return only_if(is_plain_offset(cast<GEPOperator>(instruction), layout), Opcode::Offset);
+    case Instruction::Load:
+        return only_if(is_plain_pointer(operand(0)) && fills_bytes(type), Opcode::Load);
+    case Instruction::Store:
+        return only_if(is_plain_pointer(operand(1)) && fills_bytes(operand(0)), Opcode::Store);
+    case Instruction::Call:
+    case Instruction::Invoke: return opcode_of_call(cast<CallBase>(instruction));
     case Instruction::Br: return instruction.getNumSuccessors() == 1 ? Opcode::Br : Opcode::CondBr;
     case Instruction::Switch: return only_if(is_plain_int(operand(0)), Opcode::Switch);
     case Instruction::Ret: return Opcode::Return;
@@ -111,12 +143,14 @@ inline SmallVector<Use *, 8> operands_of(Instruction &instruction, Opcode opcode
     if (auto call = dyn_cast<CallBase>(&instruction)) {
         if (opcode == Opcode::Kill) return {&call->getArgOperandUse(call->arg_size() - 1)};
         if (number_in(bit_counts, opcode)) return {&call->getArgOperandUse(0)};
-        if (!named_callee(*call) && !call->isInlineAsm()) uses.push_back(&call->getCalledOperandUse());
+        if (!named_callee(*call) && !call->isInlineAsm())
+            uses.push_back(&call->getCalledOperandUse());
         for (Use &use : opcode == Opcode::Opaque ? call->data_ops() : call->args())
             if (!isa<MetadataAsValue>(use)) uses.push_back(&use);
         return uses;
     }
-    if (opcode == Opcode::Store) return {&instruction.getOperandUse(1), &instruction.getOperandUse(0)};
+    if (opcode == Opcode::Store)
+        return {&instruction.getOperandUse(1), &instruction.getOperandUse(0)};
     if (isa<SwitchInst>(instruction)) return {&instruction.getOperandUse(0)};
     if (isa<LandingPadInst>(instruction)) return {};
     for (Use &use : instruction.operands())
@@ -125,31 +159,46 @@ inline SmallVector<Use *, 8> operands_of(Instruction &instruction, Opcode opcode
 }
 
 // It looks only at facts that hold everywhere in the function, as a pass may move the access.
-inline bool is_always_accessible(const Value *address, Type *type, Align align, const DataLayout &layout) {
+inline bool is_always_accessible(const Value *address, Type *type, Align align,
+                                 const DataLayout &layout) {
     APInt offset(layout.getIndexTypeSizeInBits(address->getType()), 0);
     const Value *base = address->stripAndAccumulateConstantOffsets(layout, offset, true);
-    if (type->isScalableTy() || offset.isNegative() || !(isa<GlobalVariable>(base) || as_local(const_cast<Value *>(base)))) return false;
+    if (type->isScalableTy() || offset.isNegative() ||
+        !(isa<GlobalVariable>(base) || as_local(const_cast<Value *>(base))))
+        return false;
     bool may_be_null, may_be_freed;
-    u64 size = base->getPointerDereferenceableBytes(layout, may_be_null, may_be_freed), start = offset.getZExtValue();
-    return !may_be_null && start + layout.getTypeStoreSize(type) <= size && commonAlignment(base->getPointerAlignment(layout), start) >= align;
+    u64 size = base->getPointerDereferenceableBytes(layout, may_be_null, may_be_freed),
+        start = offset.getZExtValue();
+    return !may_be_null && start + layout.getTypeStoreSize(type) <= size &&
+           commonAlignment(base->getPointerAlignment(layout), start) >= align;
 }
 
 inline bool may_trap(Instruction &instruction, const DataLayout &layout) {
-    if (auto load = dyn_cast<LoadInst>(&instruction)) return !is_always_accessible(load->getPointerOperand(), load->getType(), load->getAlign(), layout);
-    if (auto store = dyn_cast<StoreInst>(&instruction); store && as_local(store->getPointerOperand()))
-        return !is_always_accessible(store->getPointerOperand(), store->getValueOperand()->getType(), store->getAlign(), layout);
-    if (auto call = dyn_cast<CallBase>(&instruction)) return !call->hasFnAttr(Attribute::Speculatable);
+    if (auto load = dyn_cast<LoadInst>(&instruction))
+        return !is_always_accessible(load->getPointerOperand(), load->getType(), load->getAlign(),
+                                     layout);
+    if (auto store = dyn_cast<StoreInst>(&instruction);
+        store && as_local(store->getPointerOperand()))
+        return !is_always_accessible(store->getPointerOperand(),
+                                     store->getValueOperand()->getType(), store->getAlign(),
+                                     layout);
+    if (auto call = dyn_cast<CallBase>(&instruction))
+        return !call->hasFnAttr(Attribute::Speculatable);
     return instruction.isIntDivRem() || instruction.mayReadOrWriteMemory();
 }
 
 inline u32 effects_of(Instruction &instruction, const DataLayout &layout) {
     auto call = dyn_cast<CallBase>(&instruction);
     // These touch no memory that LLVM knows of, yet must neither move nor be repeated.
-    bool is_anchored = isa<AllocaInst>(instruction) || instruction.isEHPad() ||
-                       (call && (call->isConvergent() || call->cannotDuplicate() || call->getType()->isTokenTy()));
-    return instruction.mayReadFromMemory() * flag::Reads | (instruction.mayWriteToMemory() || is_anchored) * flag::Writes |
-           may_trap(instruction, layout) * flag::MayTrap | (call && !call->doesNotThrow()) * flag::MayThrow |
-           (call && !call->willReturn()) * flag::MayNotReturn | instruction.isVolatile() * flag::Volatile | instruction.isAtomic() * flag::Atomic;
+    bool is_anchored =
+        isa<AllocaInst>(instruction) || instruction.isEHPad() ||
+        (call && (call->isConvergent() || call->cannotDuplicate() || call->getType()->isTokenTy()));
+    return instruction.mayReadFromMemory() * flag::Reads |
+           (instruction.mayWriteToMemory() || is_anchored) * flag::Writes |
+           may_trap(instruction, layout) * flag::MayTrap |
+           (call && !call->doesNotThrow()) * flag::MayThrow |
+           (call && !call->willReturn()) * flag::MayNotReturn |
+           instruction.isVolatile() * flag::Volatile | instruction.isAtomic() * flag::Atomic;
 }
 
 inline u32 likelihood_of(const Instruction &branch) {
@@ -161,14 +210,21 @@ inline u32 likelihood_of(const Instruction &branch) {
 
 inline u32 flags_of(Instruction &instruction, Opcode opcode, const DataLayout &layout) {
     switch (opcode) {
-    case Opcode::Add: case Opcode::Sub: case Opcode::Mul: case Opcode::Shl:
-        return instruction.hasNoSignedWrap() * flag::NoSignedWrap | instruction.hasNoUnsignedWrap() * flag::NoUnsignedWrap;
+    case Opcode::Add:
+    case Opcode::Sub:
+    case Opcode::Mul:
+    case Opcode::Shl:
+        return instruction.hasNoSignedWrap() * flag::NoSignedWrap |
+               instruction.hasNoUnsignedWrap() * flag::NoUnsignedWrap;
     case Opcode::CondBr: return likelihood_of(instruction);
-    case Opcode::Load: case Opcode::Store: return effects_of(instruction, layout) & ~(flag::Reads | flag::Writes);
-    case Opcode::Call: case Opcode::Opaque: {
+    case Opcode::Load:
+    case Opcode::Store: return effects_of(instruction, layout) & ~(flag::Reads | flag::Writes);
+    case Opcode::Call:
+    case Opcode::Opaque: {
         auto call = dyn_cast<CallBase>(&instruction);
         bool ends_block = instruction.isTerminator() || (call && call->isMustTailCall());
-        return effects_of(instruction, layout) | ends_block * flag::EndsBlock | instruction.isEHPad() * flag::StartsBlock;
+        return effects_of(instruction, layout) | ends_block * flag::EndsBlock |
+               instruction.isEHPad() * flag::StartsBlock;
     }
     default: return 0;
     }
@@ -185,7 +241,8 @@ struct Edges {
         Numbers known;
         for (unsigned index = 0; index < terminator.getNumSuccessors(); index++) {
             BasicBlock *target = terminator.getSuccessor(index);
-            of_successor.push_back(merges ? known.try_emplace(target, targets.size()).first->second : index);
+            of_successor.push_back(merges ? known.try_emplace(target, targets.size()).first->second
+                                          : index);
             if (of_successor.back() == targets.size()) targets.push_back(target);
         }
     }
@@ -200,7 +257,8 @@ class IncomingValues {
         auto [entry, is_new] = tables_of.try_emplace(&phi, tables.size());
         if (is_new) {
             Numbers &table = tables.emplace_back();
-            for (unsigned index = 0; index < phi.getNumIncomingValues(); index++) table[phi.getIncomingBlock(index)] = index;
+            for (unsigned index = 0; index < phi.getNumIncomingValues(); index++)
+                table[phi.getIncomingBlock(index)] = index;
         }
         return phi.getIncomingValue(tables[entry->second].lookup(from));
     }

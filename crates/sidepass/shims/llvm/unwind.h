@@ -19,11 +19,13 @@ inline void route_exceptions(Function &function, BasicBlock &exit) {
     for (BasicBlock &block : function)
         for (Instruction &instruction : block) {
             auto call = dyn_cast<CallInst>(&instruction);
-            bool can_invoke = call && !call->doesNotThrow() && !call->isMustTailCall() && !call->getIntrinsicID() && !call->isInlineAsm();
+            bool can_invoke = call && !call->doesNotThrow() && !call->isMustTailCall() &&
+                              !call->getIntrinsicID() && !call->isInlineAsm();
             if (can_invoke || isa<ResumeInst>(instruction)) escapes.push_back(&instruction);
         }
     if (escapes.empty() || function.doesNotThrow()) return;
-    if (!function.hasPersonalityFn()) function.setPersonalityFn(personality_for_cleanups(*function.getParent()));
+    if (!function.hasPersonalityFn())
+        function.setPersonalityFn(personality_for_cleanups(*function.getParent()));
 
     // Without this, an exception that no clause matches would pass the function by.
     for (BasicBlock &block : function)
@@ -34,7 +36,9 @@ inline void route_exceptions(Function &function, BasicBlock &exit) {
     PHINode *exception = PHINode::Create(exception_type, 2, "", exit.begin());
     builder.CreateResume(exception);
     exit.back().eraseFromParent();
-    auto leave = [&](Value *thrown) { exception->addIncoming(thrown, builder.CreateBr(&exit)->getParent()); };
+    auto leave = [&](Value *thrown) {
+        exception->addIncoming(thrown, builder.CreateBr(&exit)->getParent());
+    };
 
     BasicBlock *landing = BasicBlock::Create(function.getContext(), "", &function);
     builder.SetInsertPoint(landing);

@@ -14,7 +14,8 @@ class ValueTypes {
         if (is_plain_pointer(type)) return wire::ty::Ptr{};
         if (type->isFloatTy()) return wire::ty::F32{};
         if (type->isDoubleTy()) return wire::ty::F64{};
-        if (auto vector = dyn_cast<FixedVectorType>(type); vector && is_plain_int(vector->getElementType()))
+        if (auto vector = dyn_cast<FixedVectorType>(type);
+            vector && is_plain_int(vector->getElementType()))
             return wire::ty::Vector{vector->getNumElements(), vector->getScalarSizeInBits()};
         auto [entry, is_new] = opaque_names.try_emplace(type);
         if (is_new) entry->second = strings.id(name_of(type));
@@ -27,11 +28,13 @@ class ValueTypes {
         if (ty.is<wire::ty::F32>()) return Type::getFloatTy(context);
         if (ty.is<wire::ty::F64>()) return Type::getDoubleTy(context);
         if (auto vector = ty.as<wire::ty::Vector>()) {
-            require(vector->lanes >= 1 && vector->lanes <= max_lanes, "a vector has an impossible length");
+            require(vector->lanes >= 1 && vector->lanes <= max_lanes,
+                    "a vector has an impossible length");
             return FixedVectorType::get(int_type(vector->bits), vector->lanes);
         }
         for (const auto &[type, name] : opaque_names)
-            if (name == ty.as<wire::ty::Opaque>()->name) return static_cast<Type *>(const_cast<void *>(type));
+            if (name == ty.as<wire::ty::Opaque>()->name)
+                return static_cast<Type *>(const_cast<void *>(type));
         throw Refusal{"it names a type that the compiler has not sent"};
     }
 
@@ -51,7 +54,11 @@ class ValueTypes {
         raw_string_ostream out(spelling);
         type->print(out, false, true);
         for (char letter : spelling)
-            if (const char *word = letter == '<' ? "vector " : letter == '[' ? "array " : letter == '{' ? "struct" : letter == '}' ? "end" : nullptr)
+            if (const char *word = letter == '<'   ? "vector "
+                                   : letter == '[' ? "array "
+                                   : letter == '{' ? "struct"
+                                   : letter == '}' ? "end"
+                                                   : nullptr)
                 name += word;
             else if (!strchr(">],%", letter))
                 name += letter;
