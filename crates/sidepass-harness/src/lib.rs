@@ -16,6 +16,7 @@ pub mod fidelity;
 mod file_test;
 mod garble;
 pub mod layout;
+pub mod mlir;
 mod process;
 mod program;
 mod projects;

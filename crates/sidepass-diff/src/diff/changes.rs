@@ -74,7 +74,7 @@ fn is_implied(side: &Side<'_>, block: Block, is_reported: impl FnOnce(Op) -> boo
     side.place(block).is_some_and(|(owner, _, is_entry)| is_entry && is_reported(owner))
 }
 
-fn is_same(pairing: &Pairing<'_>, old: Op, new: Op) -> bool {
+pub fn is_same(pairing: &Pairing<'_>, old: Op, new: Op) -> bool {
     let (a, b) = (pairing.old, pairing.new);
     let images = || a.module.operands(old).iter().map(|&operand| pairing.image(operand));
     let operands = || b.module.operands(new).iter().copied().map(Some);

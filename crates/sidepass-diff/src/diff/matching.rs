@@ -15,7 +15,7 @@ use crate::normalize::graph::inner_blocks;
 use crate::table::Mobility;
 
 /// New pairs lead to more; this bounds how often each kind of evidence is tried.
-const MAX_ROUNDS: usize = 4;
+pub const MAX_ROUNDS: usize = 4;
 
 pub fn compare(old: Unit<'_>, new: Unit<'_>, contents: &mut Contents) -> Vec<Change> {
     let old = Side::new(old, contents.of(old.program, Age::Old));
@@ -72,10 +72,19 @@ fn search<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> Pairing<'a> {
         (side.content(op), side.graph[op].context(), side.graph[op].height)
     });
     pairing.by_unique_key(|side, op| (side.content(op), side.graph[op].context()));
-    pairing.spread(Likeness::Content, false);
-    for likeness in [Likeness::Content, Likeness::Name, Likeness::Role] {
-        pairing.spread(likeness, likeness != Likeness::Role);
+    use Likeness::{Content, Name, Role};
+    let steps = [
+        (Content, false),
+        (Name, false),
+        (Content, true),
+        (Role, false),
+        (Name, true),
+        (Role, true),
+    ];
+    for (likeness, guesses) in steps {
+        pairing.spread(likeness, guesses);
     }
+    pairing.repair();
     pairing
 }
 
@@ -122,9 +131,9 @@ impl Pairing<'_> {
                 self.by_users(likeness);
             }
             if guesses || likeness != Likeness::Content {
-                self.by_operands(likeness, true);
+                self.by_operands(likeness, guesses);
             }
-            if guesses {
+            if guesses && likeness != Likeness::Role {
                 self.by_gaps(likeness);
             }
             if before == self.ops.len() + self.blocks.len() {
@@ -184,7 +193,7 @@ impl Pairing<'_> {
     }
 
     /// The operands of two ops side by side; two that may be swapped, in the way that fits best.
-    fn aligned_operands(&self, old: Op, new: Op) -> Vec<(Value, Value)> {
+    pub(super) fn aligned_operands(&self, old: Op, new: Op) -> Vec<(Value, Value)> {
         let (a, b) = (self.old, self.new);
         let fit = |x: Value, y: Value| match (a.module.defining_op(x), b.module.defining_op(y)) {
             _ if self.image(x) == Some(y) => 8,

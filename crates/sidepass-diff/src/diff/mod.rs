@@ -11,6 +11,7 @@ mod matching;
 mod pairing;
 mod program;
 mod renames;
+mod repair;
 
 use std::fmt;
 

@@ -75,6 +75,13 @@ impl<T: Copy + Eq + Hash> Pairs<T> {
         self.forward.len()
     }
 
+    /// Frees an old one and its partner.
+    pub fn remove(&mut self, old: T) {
+        if let Some(new) = self.forward.remove(&old) {
+            self.backward.remove(&new);
+        }
+    }
+
     /// Pairs the two if both are still free, and tells whether it did.
     pub fn add(&mut self, old: T, new: T) -> bool {
         let are_free = self.new_of(old).is_none() && self.old_of(new).is_none();

@@ -8,5 +8,6 @@ mod layout;
 mod programs;
 mod pypto;
 mod sdk;
+mod mlir;
 mod support;
 mod view;

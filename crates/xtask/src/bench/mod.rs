@@ -6,6 +6,7 @@ mod compile_scaling;
 mod compile_time;
 mod first_use;
 mod layout;
+mod mlir;
 mod pass_scaling;
 mod pypto;
 mod startup;
@@ -39,6 +40,8 @@ pub enum Bench {
     PassScaling(pass_scaling::Args),
     /// `opt` and `diff` on PyPTO's largest dumps, against Python's json.
     Pypto,
+    /// `normalize` and `diff` on large MLIR files, against mlir-opt-22.
+    Mlir,
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
     /// A guarded stencil and a padded convolution, before and after `affine-split`.
@@ -64,6 +67,7 @@ impl Bench {
             Bench::Meter(args) => pass_scaling::meter(args),
             Bench::PassScaling(args) => pass_scaling::run(args),
             Bench::Pypto => pypto::run(),
+            Bench::Mlir => mlir::run(),
             Bench::Startup => startup::run(),
             Bench::AffineSplit => affine_split::run(),
             Bench::Xz(hosts) => xz::run(&hosts),

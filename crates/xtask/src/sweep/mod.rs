@@ -11,6 +11,7 @@ mod files;
 mod identity;
 mod layout;
 mod loops;
+mod mlir;
 mod packaging;
 mod projects;
 mod torture;
@@ -48,6 +49,12 @@ pub enum Sweep {
     Loops(loops::Args),
     /// sidepass works when installed from a path, a git URL or packaged crates.
     Packaging(packaging::Args),
+    /// The files of ../shared/mlir round-trip, normalize and diff.
+    MlirCorpus,
+    /// Generated MLIR programs keep their results under normalize.
+    MlirResults(mlir::Seeds),
+    /// Shuffled twins have one normal form, and diff finds the one op of a mutated twin.
+    MlirTwins(mlir::Seeds),
     /// zlib, bzip2, xz, Lua and SQLite keep their results.
     Projects(projects::Args),
     /// GCC's c-torture execute suite passes wherever the plain compiler passes it.
@@ -73,6 +80,9 @@ impl Sweep {
             Sweep::LayoutProjects(args) => layout::real(args),
             Sweep::Loops(args) => loops::run(args),
             Sweep::Packaging(args) => packaging::run(args),
+            Sweep::MlirCorpus => mlir::corpus(),
+            Sweep::MlirResults(seeds) => mlir::results(seeds),
+            Sweep::MlirTwins(seeds) => mlir::twins(seeds),
             Sweep::Projects(args) => projects::run(args),
             Sweep::Torture(args) => torture::run(args),
             Sweep::Wire(args) => wire::run(args),
