@@ -26,7 +26,9 @@ pub fn of_text(text: &str) -> u64 {
 }
 
 /// Appends some digits and letters that stand for a hash.
-pub fn push_digits(text: &mut String, hash: u64, count: u32) {
-    let digit = |place| char::from_digit((hash / 36u64.pow(place) % 36) as u32, 36);
-    text.extend((0..count).filter_map(digit));
+pub fn push_digits(text: &mut String, mut hash: u64, count: u32) {
+    for _ in 0..count {
+        text.push(b"0123456789abcdefghijklmnopqrstuvwxyz"[(hash % 36) as usize].into());
+        hash /= 36;
+    }
 }

@@ -141,6 +141,7 @@ impl Module {
     }
 
     /// What an attribute is.
+    #[inline]
     pub fn attr_kind(&self, attr: Attr) -> &AttrKind {
         &self.attrs[attr.index()]
     }
@@ -157,6 +158,7 @@ impl Module {
     }
 
     /// The value of an integer attribute.
+    #[inline]
     pub fn as_int(&self, attr: Attr) -> Option<i128> {
         match self.attr_kind(attr) {
             AttrKind::Int(value, _) => Some(*value),
@@ -210,6 +212,7 @@ impl Module {
     }
 
     /// The text of an op that was read in a custom syntax that is not known.
+    #[inline]
     pub fn verbatim(&self, op: Op) -> Option<&[Piece]> {
         match self.attr_kind(self.properties(op)) {
             AttrKind::Verbatim(pieces) => Some(pieces),
@@ -224,6 +227,7 @@ impl Module {
     }
 
     /// The entries of a dictionary; none for any other attribute.
+    #[inline]
     pub fn entries(&self, dict: Attr) -> &[(Name, Attr)] {
         match self.attr_kind(dict) {
             AttrKind::Dict(entries) => entries,
@@ -240,9 +244,12 @@ impl Module {
     }
 
     /// Looks `key` up in an op's properties, then in its attributes.
+    #[inline]
     pub fn attr(&self, op: Op, key: &str) -> Option<Attr> {
-        let mut entries =
-            self.entries(self.properties(op)).iter().chain(self.entries(self.attrs(op)));
-        entries.find(|entry| self.str(entry.0) == key).map(|entry| entry.1)
+        let find = |dict| match dict {
+            Attr::EMPTY_DICT => None,
+            _ => self.entries(dict).iter().find(|entry| self.str(entry.0) == key),
+        };
+        find(self.properties(op)).or_else(|| find(self.attrs(op))).map(|entry| entry.1)
     }
 }

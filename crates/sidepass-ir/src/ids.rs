@@ -19,6 +19,7 @@ macro_rules! define_id {
         $vis struct $name(std::num::NonZeroU32);
 
         impl $name {
+            #[inline]
             pub(crate) const fn at(index: usize) -> Self {
                 assert!(index < u32::MAX as usize, "an arena holds fewer than 2^32 entries");
                 Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))

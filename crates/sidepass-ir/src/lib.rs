@@ -12,6 +12,7 @@ pub mod host;
 mod ids;
 mod module;
 mod op_info;
+mod strings;
 pub mod text;
 mod types;
 mod verify;

@@ -12,13 +12,14 @@ use crate::attrs::{Attr, AttrKind};
 use crate::edit::NewOp;
 use crate::ids::{Block, Id, IdMap, Name, Op, Region, Value, define_id};
 use crate::op_info::OpInfo;
+use crate::strings::Strings;
 use crate::text::{self, Extras};
 use crate::types::{Type, TypeKind};
 
 /// A program: one root op with all that it contains, and the interned names, types and attributes.
 #[derive(Clone)]
 pub struct Module {
-    names: IndexSet<Box<str>, FxBuildHasher>,
+    names: Strings,
     pub(crate) types: IndexSet<TypeKind, FxBuildHasher>,
     pub(crate) attrs: IndexSet<AttrKind, FxBuildHasher>,
     pub(crate) op_infos: IdMap<Name, Option<OpInfo>>,
@@ -50,6 +51,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, len: usize) -> Self {
         Self { start: start as u32, len: len as u32 }
     }
@@ -156,7 +158,7 @@ impl Module {
     /// An empty `builtin.module`.
     pub fn new() -> Self {
         let mut module = Module {
-            names: IndexSet::default(),
+            names: Strings::new(),
             types: IndexSet::default(),
             attrs: IndexSet::default(),
             op_infos: IdMap::default(),
@@ -193,19 +195,24 @@ impl Module {
 
     /// The id of a string.
     pub fn intern(&mut self, text: &str) -> Name {
-        let known = self.names.get_index_of(text);
-        Name::at(known.unwrap_or_else(|| self.names.insert_full(text.into()).0))
+        self.names.intern(text)
+    }
+
+    /// A new id for the name of a value or block. Unlike [`Module::intern`] it does not look for
+    /// an equal string, which is slow among a million, so compare such names by their text.
+    pub fn fresh_name(&mut self, text: &str) -> Name {
+        self.names.push(text)
     }
 
     /// The id of a string, if it has one already.
     pub fn find_name(&self, text: &str) -> Option<Name> {
-        self.names.get_index_of(text).map(Name::at)
+        self.names.find(text)
     }
 
     /// The text of a name.
     #[inline]
     pub fn str(&self, name: Name) -> &str {
-        &self.names[name.index()]
+        self.names.get(name)
     }
 
     #[inline]
@@ -283,6 +290,7 @@ impl Module {
     }
 
     /// The `loc(…)` that was written after an op.
+    #[inline]
     pub fn location(&self, op: Op) -> Option<Attr> {
         self.arenas.op_locations[op]
     }
@@ -299,6 +307,7 @@ impl Module {
     }
 
     /// The op whose region holds this op.
+    #[inline]
     pub fn parent_op(&self, op: Op) -> Option<Op> {
         self.region_owner(self.region_of(self.block_of(op)?)?)
     }
@@ -330,10 +339,14 @@ impl Module {
 
     /// An op and all ops inside it, each before its contents, in program order.
     pub fn walk(&self, top: Op) -> impl Iterator<Item = Op> + '_ {
-        let mut pending = vec![top];
+        let (mut next, mut pending) = (Some(top), Vec::new());
         std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            pending.extend(self.next_op(op).filter(|_| op != top));
+            let op = next.or_else(|| pending.pop())?;
+            next = self.next_op(op).filter(|_| op != top);
+            if self.op(op).regions.len == 0 {
+                return Some(op);
+            }
+            pending.extend(next.take());
             let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
             pending.extend(blocks.rev().filter_map(|&block| self.first_op(block)));
             Some(op)
@@ -362,6 +375,7 @@ impl Module {
     }
 
     /// The block in which a value is defined.
+    #[inline]
     pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self.def(value) {
             ValueDef::Result(op) => self.block_of(op),
@@ -371,11 +385,13 @@ impl Module {
     }
 
     /// The name that a value would like to be printed with.
+    #[inline]
     pub fn value_name(&self, value: Value) -> Option<Name> {
         self.arenas.values[value.index()].name
     }
 
     /// The uses of a value, the newest first.
+    #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + '_ {
         let links = &self.arenas.use_links;
         let first = self.arenas.values[value.index()].first_use;
@@ -386,6 +402,7 @@ impl Module {
     }
 
     /// The ops of a block, in order.
+    #[inline]
     pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + '_ {
         std::iter::successors(self.first_op(block), |&op| self.next_op(op))
     }

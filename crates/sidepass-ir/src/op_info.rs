@@ -91,16 +91,19 @@ impl Module {
     }
 
     /// The description of an op, or `None` if its kind is unknown.
+    #[inline]
     pub fn op_info(&self, op: Op) -> Option<&OpInfo> {
         self.op_infos[self.op_name(op)].as_ref()
     }
 
     /// Whether an op is known to have all of these traits.
+    #[inline]
     pub fn has_traits(&self, op: Op, traits: Traits) -> bool {
         self.op_info(op).is_some_and(|info| info.traits.contains(traits))
     }
 
     /// What an op itself may do, apart from the ops in its regions. An unknown op may do anything.
+    #[inline]
     pub fn effects(&self, op: Op) -> Effects {
         self.op_info(op).map_or(Effects::all(), |info| (info.effects)(self, op))
     }

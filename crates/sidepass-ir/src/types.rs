@@ -117,6 +117,7 @@ impl Type {
     }
 
     /// The width of a signless integer of up to 128 bits; `None` for any other type.
+    #[inline]
     pub fn bits(self) -> Option<u32> {
         Some(self.index() as u32).filter(|bits| (1..=FIXED_INT_BITS).contains(bits))
     }
@@ -142,6 +143,7 @@ impl Module {
     }
 
     /// What a type is.
+    #[inline]
     pub fn type_kind(&self, ty: Type) -> &TypeKind {
         &self.types[ty.index()]
     }
@@ -160,6 +162,7 @@ impl Module {
     }
 
     /// The element type of a vector, tensor or memref.
+    #[inline]
     pub fn element_type(&self, ty: Type) -> Option<Type> {
         match self.type_kind(ty) {
             TypeKind::Vector { element, .. }
@@ -179,6 +182,7 @@ impl Module {
     }
 
     /// The number of extents of a vector, or of a ranked tensor or memref.
+    #[inline]
     pub fn rank(&self, ty: Type) -> Option<usize> {
         match self.type_kind(ty) {
             TypeKind::Vector { shape, .. } => Some(shape.len()),
@@ -190,6 +194,7 @@ impl Module {
     }
 
     /// The width in bits of an integer or float type. `index` is stored in 64.
+    #[inline]
     pub fn width(&self, ty: Type) -> Option<u32> {
         match self.type_kind(ty) {
             TypeKind::Index => Some(64),

@@ -106,6 +106,9 @@ impl Verifier<'_> {
 
     fn check_use(&mut self, mut user: Op, value: Value) -> Result<(), String> {
         let module = self.module;
+        if module.defining_op(value).is_some_and(|def| module.is_before(def, user)) {
+            return Ok(());
+        }
         let def_block = module.defining_block(value).ok_or("has no definition")?;
         let region = module.region_of(def_block).ok_or("is defined in an erased block")?;
         let use_block = loop {

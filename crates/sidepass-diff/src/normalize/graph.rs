@@ -69,7 +69,7 @@ pub enum Source {
     Missing,
 }
 
-#[inline]
+#[inline(always)]
 pub fn source(module: &Module, value: Value) -> Source {
     match module.def(value) {
         ValueDef::Result(op) => {

@@ -1,8 +1,10 @@
 //! Names values and blocks after what is near them, as in `%addi_k3f`, `%c42_i32` and `^bb_07x`.
 
+use std::collections::hash_map::Entry;
 use std::fmt::Write;
 
-use sidepass_ir::{AttrKind, Block, IdMap, Module, Name, Op, Region, Type, Value};
+use rustc_hash::FxHashMap;
+use sidepass_ir::{AttrKind, Block, Module, Name, Op, Region, Type, Value};
 
 use super::graph::Graph;
 use crate::hash::{self, mix};
@@ -16,48 +18,41 @@ pub fn rename(module: &mut Module, graph: &Graph, keep_names: bool) {
     Namer { module, graph, keep_names, values, blocks, text }.name_regions(root);
 }
 
-/// The names that are taken, and how often each was asked for.
+/// The hashes of the names that are taken, and how often each was asked for.
 #[derive(Default)]
 struct Scope {
-    requests: IdMap<Name, u32>,
-    log: Vec<Name>,
+    requests: FxHashMap<u64, u32>,
+    log: Vec<u64>,
 }
 
 impl Scope {
     /// Gives how often the name was asked for before.
-    fn request(&mut self, name: Name) -> u32 {
-        self.log.push(name);
-        self.requests[name] += 1;
-        self.requests[name] - 1
+    fn request(&mut self, name: &str) -> u32 {
+        let hash = hash::of_text(name);
+        self.log.push(hash);
+        let count = self.requests.entry(hash).or_default();
+        std::mem::replace(count, *count + 1)
     }
 
     fn release(&mut self, mark: usize) {
-        self.log.drain(mark..).for_each(|name| self.requests[name] -= 1);
+        for hash in self.log.drain(mark..) {
+            match self.requests.entry(hash) {
+                Entry::Occupied(count) if *count.get() == 1 => drop(count.remove()),
+                entry => drop(entry.and_modify(|count| *count -= 1)),
+            }
+        }
     }
 
-    /// Takes the name in `text`. If that is in use it takes `stem` with the hash from `other`,
-    /// and then counts.
-    fn claim(
-        &mut self,
-        module: &mut Module,
-        text: &mut String,
-        stem: usize,
-        other: impl FnOnce(&Module) -> u64,
-    ) -> Name {
-        let name = module.intern(text);
-        if self.request(name) == 0 {
-            return name;
+    /// Takes the name in `text`. If that is in use, it tries the first `stem` bytes with the hash
+    /// from `other`, and then counts.
+    fn claim(&mut self, text: &mut String, stem: usize, other: impl FnOnce() -> u64) {
+        if self.request(text) == 0 {
+            return;
         }
         text.truncate(stem);
-        push_hash(text, other(module));
-        let name = module.intern(text);
-        match self.request(name) {
-            0 => name,
-            earlier => {
-                let name = module.intern(&format!("{text}_{}", earlier + 1));
-                self.request(name);
-                name
-            }
+        push_hash(text, other());
+        if let earlier @ 1.. = self.request(text) {
+            *text += &format!("_{}", earlier + 1);
         }
     }
 }
@@ -118,10 +113,10 @@ impl Namer<'_> {
         let module = &*self.module;
         let arguments = blocks.iter().flat_map(|&block| module.block_args(block)).copied();
         for value in arguments.chain(ops.iter().flat_map(|&op| module.results(op))) {
-            self.kept(module.value_name(value)).map(|name| self.values.request(name));
+            self.kept(module.value_name(value)).map(|name| self.values.request(module.str(name)));
         }
         for &block in blocks {
-            self.kept(module.block_name(block)).map(|name| self.blocks.request(name));
+            self.kept(module.block_name(block)).map(|name| self.blocks.request(module.str(name)));
         }
     }
 
@@ -143,8 +138,8 @@ impl Namer<'_> {
         let last = self.module.last_op(block).map_or(0, |last| graph[last].context());
         if self.kept(self.module.block_name(block)).is_none() {
             self.start("bb", Some(hash));
-            let claim = || self.blocks.claim(self.module, &mut self.text, 2, |_| mix(hash, last));
-            let name = (!is_entry).then(claim);
+            self.blocks.claim(&mut self.text, "bb".len(), || mix(hash, last));
+            let name = (!is_entry).then(|| self.module.fresh_name(&self.text));
             self.module.set_block_name(block, name);
         }
         let is_parameter =
@@ -169,12 +164,12 @@ impl Namer<'_> {
 
     /// Values that are alike are told apart by their first users.
     fn claim_value(&mut self, value: Value, stem: usize, hash: u64) -> Name {
-        let graph = self.graph;
-        self.values.claim(self.module, &mut self.text, stem, |module| {
-            let first =
-                module.uses(value).map(|each| &graph[each.op]).min_by_key(|user| user.position);
-            mix(hash, first.map_or(0, |user| user.context()))
-        })
+        let (module, graph) = (&*self.module, self.graph);
+        self.values.claim(&mut self.text, stem, || {
+            let users = module.uses(value).map(|each| &graph[each.op]);
+            mix(hash, users.min_by_key(|user| user.position).map_or(0, |user| user.context()))
+        });
+        self.module.fresh_name(&self.text)
     }
 
     fn name_results(&mut self, op: Op) {
@@ -202,13 +197,13 @@ impl Namer<'_> {
 
 /// The last word of an op's name.
 fn push_stem(text: &mut String, op_name: &str) {
-    let word = op_name.rsplit('.').next().unwrap_or(op_name);
+    let word = &op_name[op_name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
     let word = if word == "constant" { "cst" } else { word };
     if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
         text.push('v');
     }
-    let allowed = word.bytes().filter(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    text.extend(allowed.take(MAX_STEM).map(char::from));
+    let is_allowed = |&byte: &u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    text.push_str(&word[..word.bytes().take(MAX_STEM).take_while(is_allowed).count()]);
 }
 
 /// Names a small integer constant after its value, as MLIR does.

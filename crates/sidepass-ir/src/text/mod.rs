@@ -89,11 +89,13 @@ fn bare_spelling(text: &str) -> String {
 }
 
 /// Whether a byte can continue a bare identifier.
+#[inline]
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
 }
 
 /// The length of the bare identifier that starts `text`; 0 if there is none.
+#[inline]
 fn word_len(text: &[u8]) -> usize {
     match text.first() {
         Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => run_len(text, is_word_byte),
@@ -102,6 +104,7 @@ fn word_len(text: &[u8]) -> usize {
 }
 
 /// The length of the name that starts `text`, as may follow `%`, `^`, `#` or `!`.
+#[inline]
 fn suffix_len(text: &[u8]) -> usize {
     match text.first() {
         Some(b'0'..=b'9') => run_len(text, |byte| byte.is_ascii_digit()),

@@ -94,7 +94,7 @@ impl Args {
     fn transform(&self, pipeline: &Pipeline, mut document: Document, name: &str) -> Result<String> {
         run_passes(pipeline, &mut document.module, name)?;
         let locations = if self.no_locations { Locations::Hidden } else { Locations::Written };
-        let options = PrintOptions::default().generic(self.generic).locations(locations);
+        let options = PrintOptions::default().generic(self.generic).locations(locations).verified();
         Ok(match self.to.unwrap_or(document.format) {
             Format::Mlir => text::print(&document.module, &options),
             Format::PyptoJson => {

@@ -9,5 +9,8 @@ mod programs;
 mod pypto;
 mod sdk;
 mod mlir;
+mod mlir;
+mod programs;
+mod pypto;
 mod support;
 mod view;

@@ -24,8 +24,10 @@ impl Lines {
     }
 
     pub fn locate(&mut self, source: &str, offset: usize) -> (u32, u32) {
-        for newline in memchr::memchr_iter(b'\n', &source.as_bytes()[self.counted..offset]) {
-            self.line = self.line.saturating_add(1);
+        let passed = &source.as_bytes()[self.counted..offset];
+        if let Some(newline) = passed.iter().rposition(|&byte| byte == b'\n') {
+            let earlier = passed[..newline].iter().filter(|&&byte| byte == b'\n').count();
+            self.line = self.line.saturating_add(earlier as u32 + 1);
             self.line_start = self.counted + newline + 1;
         }
         self.counted = offset;
@@ -124,7 +126,8 @@ impl<'s> Parser<'s> {
     /// Whether the next token is this keyword, or starts with this punctuation.
     #[inline]
     pub fn is_at(&self, token: &str) -> bool {
-        self.bytes_from(self.at).starts_with(token.as_bytes())
+        // Tokens are too short to be worth a call of `memcmp`.
+        token.bytes().zip(self.at..).all(|(byte, at)| self.byte_at(at) == Some(byte))
             && !(token.bytes().next_back().is_some_and(is_word_byte)
                 && self.byte_at(self.at + token.len()).is_some_and(is_word_byte))
     }

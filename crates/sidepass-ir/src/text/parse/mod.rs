@@ -71,7 +71,9 @@ pub struct Parser<'s> {
     aliases: file::Aliases<'s>,
     values: values::Values,
     scope: region::Scope,
-    spare_parts: Vec<OpParts>,
+    /// Buffers to use again. They are boxed, as they move for each op.
+    #[expect(clippy::vec_box)]
+    spare_parts: Vec<Box<OpParts>>,
 }
 
 /// What a step of the parser gives.

@@ -30,14 +30,14 @@ pub struct OpParts {
 }
 
 impl OpParts {
-    fn cleared(mut self) -> Self {
+    fn clear(&mut self) {
         self.operands.clear();
         self.results.clear();
         self.successors.clear();
         self.regions.clear();
         self.attrs.clear();
         self.names.clear();
-        Self { properties: None, ..self }
+        self.properties = None;
     }
 
     pub(super) fn named_results(&self) -> usize {
@@ -59,6 +59,7 @@ impl Parser<'_> {
     }
 
     /// Reads `{a = 1, b}` into an op, if a brace is next.
+    #[inline]
     pub fn attr_dict(&mut self, op: &mut OpParts) -> Parsed<()> {
         if self.is_at("{") && !self.is_at("{-#") {
             op.attrs.extend(self.dict_entries()?);
@@ -84,7 +85,8 @@ impl Parser<'_> {
         };
         let op = self.build(name, &mut parts, start, pos)?;
         self.module.move_op(op, Place::End(block));
-        self.spare_parts.push(parts.cleared());
+        parts.clear();
+        self.spare_parts.push(parts);
         Ok(())
     }
 
@@ -171,7 +173,8 @@ impl Parser<'_> {
 
     fn custom_op(&mut self, start: usize, parts: &mut OpParts) -> Parsed<Name> {
         let (name_start, word) = (self.at, self.peek_word());
-        let known = if word.contains('.') { None } else { self.unprefixed_op(word) };
+        let known =
+            if word.bytes().any(|byte| byte == b'.') { None } else { self.unprefixed_op(word) };
         let name = known.unwrap_or_else(|| self.module.intern(word));
         let syntax = self.syntax_of(name);
         if syntax.is_none() {
@@ -240,6 +243,9 @@ impl Parser<'_> {
         start: usize,
     ) -> Parsed<(Attr, Attr)> {
         let mut properties = parts.properties.unwrap_or(Attr::EMPTY_DICT);
+        if parts.attrs.is_empty() && parts.properties.is_none() {
+            return Ok((properties, Attr::EMPTY_DICT));
+        }
         if let Some(syntax) = self.syntax_of(name) {
             let module = &self.module;
             let mut entries = module.entries(properties).to_vec();

@@ -121,6 +121,7 @@ impl Parser<'_> {
     }
 
     /// The value of an operand, which must have this type.
+    #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let Some(binding) = self.values.bound[operand.name] else {
             let placeholder = self.module.create_placeholder(ty);

@@ -34,12 +34,19 @@ pub enum Locations {
 pub struct PrintOptions {
     generic: bool,
     locations: Locations,
+    is_verified: bool,
 }
 
 impl PrintOptions {
     /// Sets whether to use the generic form for every op that is not verbatim.
     pub fn generic(self, generic: bool) -> Self {
         Self { generic, ..self }
+    }
+
+    /// Saves checking each op before its custom syntax is used. Printing may then panic, unless
+    /// the module has passed [`verify`](crate::verify) since its last edit.
+    pub fn verified(self) -> Self {
+        Self { is_verified: true, ..self }
     }
 
     /// Sets which locations to write.

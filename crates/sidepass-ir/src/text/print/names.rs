@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Print, Printer};
 use crate::text::suffix_len;
-use crate::{Block, Id, IdMap, Module, Name, Op, Region, Value};
+use crate::{Block, Id, Module, Op, Region, Value};
 
 #[derive(Clone, Copy, Default)]
 enum Spelling {
@@ -34,8 +34,10 @@ struct Label {
 
 #[derive(Default)]
 pub(super) struct Names {
-    values: IdMap<Value, Label>,
-    keeps_name: IdMap<Block, bool>,
+    /// The labels of the values from `first_value` on, so that one function of many costs little.
+    labels: Vec<Label>,
+    first_value: usize,
+    named_blocks: FxHashSet<Block>,
 }
 
 /// The next free numbers.
@@ -56,9 +58,9 @@ struct Group {
 struct Namer<'m> {
     module: &'m Module,
     names: Names,
-    is_taken: IdMap<Name, bool>,
+    is_taken: FxHashSet<Cow<'m, str>>,
     /// The names that are taken, the innermost last.
-    taken: Vec<Name>,
+    taken: Vec<Cow<'m, str>>,
 }
 
 fn is_valid(name: &str) -> bool {
@@ -77,11 +79,34 @@ pub(super) fn result_groups(module: &Module, op: Op) -> impl Iterator<Item = (Va
 }
 
 impl Names {
+    fn label(&self, value: Value) -> Label {
+        self.labels.get(value.index().wrapping_sub(self.first_value)).copied().unwrap_or_default()
+    }
+
+    /// Room for the values that are defined in `top`.
+    fn with_room(module: &Module, top: Op) -> Self {
+        let (mut first_value, mut end) = (0, module.value_count());
+        if top != module.root() {
+            let values = module.walk(top).flat_map(|op| {
+                let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
+                blocks
+                    .flat_map(|&block| module.block_args(block))
+                    .copied()
+                    .chain(module.results(op))
+            });
+            (first_value, end) = values.fold((end, 0), |(first, end), value| {
+                (first.min(value.index()), end.max(value.index() + 1))
+            });
+        }
+        let labels = vec![Label::default(); end.saturating_sub(first_value)];
+        Self { labels, first_value, named_blocks: FxHashSet::default() }
+    }
+
     pub fn new(module: &Module, top: Op) -> Self {
         let mut namer = Namer {
             module,
-            names: Names::default(),
-            is_taken: IdMap::default(),
+            names: Names::with_room(module, top),
+            is_taken: FxHashSet::default(),
             taken: Vec::new(),
         };
         let mut counters = Counters::default();
@@ -121,7 +146,7 @@ impl<'m> Namer<'m> {
 
     fn release(&mut self, mark: usize) {
         for name in self.taken.drain(mark..) {
-            self.is_taken[name] = false;
+            self.is_taken.remove(&name);
         }
     }
 
@@ -149,17 +174,18 @@ impl<'m> Namer<'m> {
 
     fn name_groups(&mut self, groups: impl Iterator<Item = Group>, counters: &mut Counters) {
         let module = self.module;
-        let own_name =
-            |group: Group| module.value_name(group.first).filter(|&n| is_valid(module.str(n)));
+        let own_name = |group: Group| {
+            module.value_name(group.first).map(|n| module.str(n)).filter(|n| is_valid(n))
+        };
         let mut unnamed = Vec::new();
         for group in groups {
             match own_name(group) {
-                Some(name) if self.take(name) => self.assign(group, Spelling::Own),
+                Some(name) if self.take(name.into()) => self.assign(group, Spelling::Own),
                 _ => unnamed.push(group),
             }
         }
         for group in unnamed {
-            let stem = own_name(group).map(|name| module.str(name));
+            let stem = own_name(group);
             let (counter, prefix, spelling): (_, _, fn(u32) -> Spelling) = match stem {
                 Some(stem) if !stem.starts_with(|first: char| first.is_ascii_digit()) => {
                     (&mut counters.values, format!("{stem}_"), Spelling::Suffixed)
@@ -169,7 +195,7 @@ impl<'m> Namer<'m> {
                 }
                 _ => (&mut counters.values, String::new(), Spelling::Numbered),
             };
-            while module.find_name(&format!("{prefix}{counter}")).is_some_and(|n| !self.take(n)) {
+            while !self.take(format!("{prefix}{counter}").into()) {
                 *counter += 1;
             }
             self.assign(group, spelling(*counter));
@@ -177,8 +203,8 @@ impl<'m> Namer<'m> {
         }
     }
 
-    fn take(&mut self, name: Name) -> bool {
-        let was_free = !std::mem::replace(&mut self.is_taken[name], true);
+    fn take(&mut self, name: Cow<'m, str>) -> bool {
+        let was_free = self.is_taken.insert(name.clone());
         self.taken.extend(was_free.then_some(name));
         was_free
     }
@@ -186,7 +212,7 @@ impl<'m> Namer<'m> {
     fn assign(&mut self, Group { first, count, .. }: Group, spelling: Spelling) {
         for index in 0..count {
             let member = (count > 1).then_some(index as u16);
-            self.names.values[Value::from_index(first.index() + index)] =
+            self.names.labels[first.index() + index - self.names.first_value] =
                 Label { spelling, member };
         }
     }
@@ -204,9 +230,8 @@ impl<'m> Namer<'m> {
         let all_differ = blocks.iter().enumerate().all(|(position, &block)| {
             labels.insert(own_name(block).map_or_else(|| format!("bb{position}").into(), Cow::from))
         });
-        for &block in blocks {
-            self.names.keeps_name[block] = all_differ && own_name(block).is_some();
-        }
+        let named = blocks.iter().filter(|&&block| all_differ && own_name(block).is_some());
+        self.names.named_blocks.extend(named);
     }
 }
 
@@ -215,7 +240,7 @@ impl Printer<'_> {
     pub(super) fn group_name(&mut self, value: Value) -> &mut Self {
         let module = self.module;
         let own = || module.value_name(value).map_or("", |name| module.str(name));
-        match self.names.values[value].spelling {
+        match self.names.label(value).spelling {
             Spelling::Own => self.put("%").put(own()),
             Spelling::Suffixed(number) => self.put("%").put(own()).put("_").put(number),
             Spelling::Numbered(number) => self.put("%").put(number),
@@ -228,7 +253,7 @@ impl Printer<'_> {
 impl Print for Value {
     fn print(self, printer: &mut Printer<'_>) {
         printer.group_name(self);
-        if let Some(member) = printer.names.values[self].member {
+        if let Some(member) = printer.names.label(self).member {
             printer.put("#").put(u32::from(member));
         }
     }
@@ -237,7 +262,7 @@ impl Print for Value {
 impl Print for Block {
     fn print(self, printer: &mut Printer<'_>) {
         let module = printer.module;
-        match module.block_name(self).filter(|_| printer.names.keeps_name[self]) {
+        match module.block_name(self).filter(|_| printer.names.named_blocks.contains(&self)) {
             Some(name) => printer.put("^").put(module.str(name)),
             None => printer.put("^bb").put(module.block_position(self)),
         };

@@ -34,12 +34,13 @@ impl RegionStyle {
 }
 
 /// The custom syntax of an op, if that can say all that the op holds.
-fn usable_syntax(module: &Module, op: Op) -> Option<&'static dyn Syntax> {
+fn usable_syntax(module: &Module, op: Op, is_verified: bool) -> Option<&'static dyn Syntax> {
     let info = module.op_info(op)?;
     let syntax = info.syntax?;
     let is_property = |entry: &(_, _)| syntax.properties().contains(&module.str(entry.0));
     let all_known = module.entries(module.properties(op)).iter().all(is_property);
-    (all_known && info.check(module, op).is_ok() && syntax.can_print(module, op)).then_some(syntax)
+    (all_known && (is_verified || info.check(module, op).is_ok()) && syntax.can_print(module, op))
+        .then_some(syntax)
 }
 
 impl Printer<'_> {
@@ -54,8 +55,9 @@ impl Printer<'_> {
         let outer_dialect = self.default_dialect.take();
         if let Some(pieces) = module.verbatim(op) {
             self.put(name).verbatim(op, pieces);
-        } else if let Some(syntax) =
-            (!self.options.generic).then(|| usable_syntax(module, op)).flatten()
+        } else if let Some(syntax) = (!self.options.generic)
+            .then(|| usable_syntax(module, op, self.options.is_verified))
+            .flatten()
         {
             let dialect = if op == module.root() { Some("builtin") } else { outer_dialect };
             let short = dialect.and_then(|dialect| name.strip_prefix(dialect)?.strip_prefix('.'));

@@ -2,11 +2,11 @@
 
 use expect_test::{Expect, expect};
 use serde_json::{Value, json};
-use sidepass_harness::Run;
-use sidepass_harness::mlir::mlir_opt;
+use sidepass_harness::mlir::{Checker, mlir_opt};
+use sidepass_harness::{Run, files_in};
 
 use super::{function, run, run_in};
-use crate::support::Scratch;
+use crate::support::{SIDEPASS, Scratch};
 
 fn diff(old: &str, new: &str, flags: &str) -> (i32, String) {
     let (code, stdout, stderr) =
@@ -226,4 +226,25 @@ fn a_log_shows_what_each_pass_changed() {
     let (_, without_input, _) = run_in(&scratch, "diff --log log");
     assert!(without_input.contains("first dump") && without_input.contains("@unused, removed"));
     assert_eq!(run_in(&scratch, "diff --log in.mlir").0, 2);
+}
+
+#[test]
+fn the_dumps_of_a_compile_show_what_the_pass_moved() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "f.c",
+        "void f(int *p, int n, int a) { for (int i = 0; i < n; i++) p[i] = a ^ 77; }",
+    );
+    let (code, _, stderr) = run_in(&scratch, "cc -plicm --dump-ir . gcc-12 -O2 -c f.c");
+    assert_eq!(code, 0, "{stderr}");
+    let dumps = files_in(scratch.root(), &["mlir"]).unwrap();
+    let [after, before] = &dumps[..] else { panic!("{dumps:?}") };
+    let (code, stdout, _) =
+        run_in(&scratch, &format!("diff {} {}", before.display(), after.display()));
+    let is_hoisted = |line: &str| line.contains("host.xor") && line.ends_with("(moved)");
+    assert!(
+        code == 1 && stdout.lines().any(is_hoisted) && !stdout.contains("host.store"),
+        "{stdout}"
+    );
+    Checker::new(SIDEPASS.as_ref()).unwrap().check_file(after).unwrap();
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use expect_test::expect;
 use sidepass_harness::mlir::{self, Checker};
-use sidepass_harness::{Run, check_all, files_in, root};
+use sidepass_harness::{Run, check_all, files_in, root, test_binary};
 use sidepass_ir::text;
 
 use super::survive::survive;
@@ -173,5 +173,14 @@ fn damaged_files_and_the_fuzzers_findings_cause_no_panic() {
     }
     for file in files_in(&root().join("fuzz/findings"), &["mlir"]).unwrap() {
         survive(&fs::read_to_string(file).unwrap());
+    }
+}
+
+#[test]
+fn a_users_binary_gives_back_what_it_did_not_touch() {
+    let flags = format!("--server {} -panswer", test_binary("test-passes").unwrap().display());
+    for file in samples() {
+        let source = fs::read_to_string(file).unwrap();
+        assert_eq!(opt(&source, &flags), opt(&source, ""));
     }
 }
