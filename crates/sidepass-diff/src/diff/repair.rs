@@ -15,7 +15,8 @@ impl Pairing<'_> {
         let (old, new) = (self.old, self.new);
         for _ in 0..MAX_ROUNDS {
             let mut has_improved = false;
-            for &user in old.ops.iter().rev() {
+            for &user in old.ops[1..].iter().rev() {
+                has_improved |= self.try_users_of_operands(user);
                 let Some(partner) = self.ops.new_of(user) else { continue };
                 for (a, b) in self.aligned_operands(user, partner) {
                     if let (Some(a), Some(b)) =
@@ -31,13 +32,33 @@ impl Pairing<'_> {
         }
     }
 
+    /// Looks for a better partner among the ops that use what this one uses.
+    fn try_users_of_operands(&mut self, op: Op) -> bool {
+        let (old, new) = (self.old, self.new);
+        if self.differences(&[op]) == 0 {
+            return false;
+        }
+        let images = old.module.operands(op).iter().filter_map(|&operand| self.image(operand));
+        let users =
+            images.flat_map(|image| new.module.uses(image).take(MAX_USERS)).map(|each| each.op);
+        let alike: Vec<_> = users.filter(|&user| new.name(user) == old.name(op)).collect();
+        alike
+            .into_iter()
+            .any(|other| self.ops.new_of(op) != Some(other) && self.try_pair(op, other))
+    }
+
     /// Pairs two ops, and their former partners, if that leaves fewer differences.
     fn try_pair(&mut self, old: Op, new: Op) -> bool {
         let (module, rival, former) = (self.old.module, self.ops.old_of(new), self.ops.new_of(old));
         let traders = || [old].into_iter().chain(rival);
-        if traders().any(|op| {
-            self.old.graph[op].mobility != Mobility::Free || !module.regions(op).is_empty()
-        }) {
+        let graph = self.old.graph;
+        let may_trade = |op| match graph[op].mobility {
+            Mobility::Free => true,
+            // Loads of one height are most likely between the same effects.
+            Mobility::Anchored => graph[op].height == graph[old].height,
+            Mobility::Fixed => false,
+        };
+        if traders().any(|op| !may_trade(op) || !module.regions(op).is_empty()) {
             return false;
         }
         let users = |op| module.results(op).flat_map(|value| module.uses(value)).take(MAX_USERS);

@@ -44,9 +44,9 @@ fn the_normal_form_is_the_same_on_every_machine() {
           ^bb_ldo:
             cf.br ^bb_jit
           ^bb_jit:
-            "my.use"(%muli_jd4, %load_3pz) : (i32, f32) -> ()
+            my.use %muli_jd4, %load_3pz
             return
-          ^bb_spo:
+          ^bb_bag:
             return
           }
         }

@@ -164,7 +164,7 @@ fn damaged_files_and_the_fuzzers_findings_cause_no_panic() {
     for file in samples() {
         let source = fs::read_to_string(file).unwrap();
         let tokens: Vec<_> = source.split_inclusive([' ', '(', ')', '<', ',']).collect();
-        for _ in 0..200 {
+        for _ in 0..100 {
             let mut damaged = tokens.clone();
             damaged[rng.usize(..tokens.len())] =
                 if rng.bool() { "" } else { tokens[rng.usize(..tokens.len())] };

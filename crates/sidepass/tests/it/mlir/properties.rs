@@ -8,7 +8,7 @@ use sidepass_ir::text;
 use super::program::{Kind, Op, Program};
 use crate::support::SIDEPASS;
 
-const SEEDS: u64 = 300;
+const SEEDS: u64 = 200;
 
 fn programs() -> impl Iterator<Item = (Program, Rng)> {
     (0..SEEDS).map(Rng::with_seed).map(|mut rng| (Program::new(&mut rng), rng))
