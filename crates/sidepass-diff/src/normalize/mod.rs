@@ -3,7 +3,7 @@
 //! Three hashes of an op do three jobs. Its *content* is what it says itself. Its *context* looks
 //! three operands deep and ignores the opcodes on the way; it gives names and most of the order,
 //! so an edit changes both only nearby. Its *identity* covers all that it uses and all that uses
-//! it, and breaks the ties that are left.
+//! it, and breaks the ties that its near neighbours leave.
 //!
 //! Nothing here recurses along operands, only into regions.
 
@@ -13,6 +13,7 @@ mod content;
 pub(crate) mod graph;
 mod identity;
 mod names;
+mod nearby;
 mod schedule;
 
 use graph::Graph;

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use sidepass_ir::{Block, Id, IdMap, Module, Op, Place, Traits, Value};
 
 use super::graph::{Graph, Source, inner_blocks, source};
+use super::nearby::surroundings;
 use crate::hash::mix;
 use crate::table::Mobility;
 
@@ -105,12 +106,15 @@ impl Scheduler<'_> {
         if batch.len() > 1 {
             let key = |op: Op| {
                 let node = &self.graph[op];
-                (by_height(node.height), node.context(), node.identity)
+                (by_height(node.height), node.context())
             };
             batch.sort_unstable_by_key(|&op| (key(op), self.graph[op].position));
             batch.dedup();
             for tied in batch.chunk_by_mut(|&a, &b| key(a) == key(b)) {
-                tied.sort_by_cached_key(|&op| self.fingerprint(module, op, 5));
+                tied.sort_by_cached_key(|&op| {
+                    let nearby = surroundings(module, self.graph, op);
+                    (nearby, self.graph[op].identity, self.fingerprint(module, op, 5))
+                });
             }
         }
         self.stack.extend(batch.drain(..).rev().map(|op| (op, false)));
