@@ -9,12 +9,7 @@ use std::ffi::OsString;
 
 use sidepass_harness::{Compiler, Run, read_remarks, test_binary};
 
-use crate::support::{HOSTS, Scratch, cc};
-
-/// The GCCs among the tested compilers, which have events and named passes.
-fn gccs() -> impl Iterator<Item = &'static str> {
-    HOSTS.iter().copied().filter(|host| host.starts_with("gcc"))
-}
+use crate::support::{Scratch, cc, gccs};
 
 fn with_passes(passes: &str, compiler: &str) -> Compiler {
     let server: [OsString; 2] = ["--server".into(), test_binary("sdk-passes").unwrap().into()];
