@@ -119,7 +119,7 @@ pub struct Listen;
 impl Pass for Listen {
     const INFO: Info = Info::new("listen")
         .stage(Stage::Events)
-        .events(Events::all())
+        .events(Events::all().difference(Events::SYNTAX))
         .pragmas(&[("listen", "say")])
         .attributes(&["heard"]);
 
