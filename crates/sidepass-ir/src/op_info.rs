@@ -44,7 +44,7 @@ bitflags::bitflags! {
 pub struct OpInfo {
     pub(crate) traits: Traits,
     effects: fn(&Module, Op) -> Effects,
-    verify: fn(&Module, Op) -> Result<(), String>,
+    pub(crate) verify: fn(&Module, Op) -> Result<(), String>,
     pub(crate) syntax: Option<&'static dyn Syntax>,
 }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Cfg, Dominators};
-use crate::ids::{Block, Op, Region, Value};
+use crate::ids::{Block, IdMap, Name, Op, Region, Value};
 use crate::module::Module;
 use crate::op_info::Traits;
 
@@ -39,7 +39,8 @@ impl std::error::Error for Violation {}
 
 /// Checks an op and all that it contains, and returns the first broken rule.
 pub fn verify(module: &Module, top: Op) -> Result<(), Violation> {
-    let mut verifier = Verifier { module, dominators: FxHashMap::default() };
+    let mut verifier =
+        Verifier { module, last_of_name: IdMap::default(), dominators: FxHashMap::default() };
     // Structure goes first, so that dominance and the ops' own rules can rely on it.
     for op in module.walk(top) {
         verifier.check_structure(op).map_err(|rule| Violation::new(module, op, rule))?;
@@ -55,8 +56,23 @@ fn is_in_header(module: &Module, op: Op, value: Value) -> bool {
     module.verbatim(op).is_some() && module.defining_op(value).is_none()
 }
 
+fn have_one_signature(module: &Module, a: Op, b: Op) -> bool {
+    let outline = |op| {
+        let counts =
+            [module.operands(op).len(), module.regions(op).len(), module.successors(op).len()];
+        (module.properties(op), module.attrs(op), counts)
+    };
+    let type_of = |value| module.type_of(value);
+    let operands = |op| module.operands(op).iter().copied().map(type_of);
+    outline(a) == outline(b)
+        && operands(a).eq(operands(b))
+        && module.results(a).map(type_of).eq(module.results(b).map(type_of))
+}
+
 struct Verifier<'a> {
     module: &'a Module,
+    /// The last op of each name, which has passed. Most ops have the signature of that one.
+    last_of_name: IdMap<Name, Option<Op>>,
     dominators: FxHashMap<Region, Dominators>,
 }
 
@@ -101,7 +117,12 @@ impl Verifier<'_> {
         for (index, &value) in module.operands(op).iter().enumerate() {
             self.check_use(op, value).map_err(|fault| format!("operand {index} {fault}"))?;
         }
-        module.op_info(op).map_or(Ok(()), |info| info.check(module, op))
+        let Some(info) = module.op_info(op) else { return Ok(()) };
+        let last = self.last_of_name[module.op_name(op)].replace(op);
+        match last.is_some_and(|last| have_one_signature(module, last, op)) {
+            true => (info.verify)(module, op),
+            false => info.check(module, op),
+        }
     }
 
     fn check_use(&mut self, mut user: Op, value: Value) -> Result<(), String> {

@@ -203,9 +203,9 @@ class ScriptCheck {
         case C::TrailingZeros:
         case C::LeadingZeros:
         case C::Load:
-        case C::Hide:
+        case C::Hide: return counts(1, 1);
         case C::MaskAll:
-        case C::MaskFirstClear: return counts(1, 1);
+        case C::MaskFirstClear: return counts(1, 1) || counts(2, 1);
         case C::Store: return counts(2, 0);
         case C::Call:
             return op.results.size() <= 1 &&

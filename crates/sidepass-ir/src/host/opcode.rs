@@ -108,9 +108,9 @@ opcodes! {
     SpeculativeLoad "speculative_load"
     /// The mask of the lanes in which two vectors are equal.
     VectorEq "vector_eq"
-    /// Whether every lane of a mask is set.
+    /// Whether every lane of one or two masks is set.
     MaskAll "mask_all"
-    /// The lowest clear lane of a mask. One must be clear.
+    /// The lowest clear lane of one or two masks. One must be clear.
     MaskFirstClear "mask_first_clear"
     /// Calls a function.
     Call "call"

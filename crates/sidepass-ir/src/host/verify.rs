@@ -95,6 +95,11 @@ impl Signature<'_> {
         let float = |ty| ty == Type::F32 || ty == Type::F64;
         let scalar = |ty| int(ty) || float(ty) || ty == PTR;
         let mask = |ty| self.lanes(ty).is_some_and(|(_, element)| element == Type::I1);
+        let masks = |types: &[Type]| match *types {
+            [only] => mask(only),
+            [first, second] => first == second && self.lanes(first) == Some((16, Type::I1)),
+            _ => false,
+        };
         let word = |ty: Type| {
             let bits = self.module.attr(self.function, "pointer_bits");
             ty.bits().map(i128::from) == bits.and_then(|bits| self.module.as_int(bits)).or(Some(64))
@@ -162,8 +167,14 @@ impl Signature<'_> {
                 (&[a, b], &[r]) if a == b && mask(r) && self.lanes(a) == self.lanes(r).map(|(n, _)| (n, Type::I8)),
                 "turns two vectors of bytes into a mask"
             ),
-            MaskAll => rule!((&[m], &[Type::I1]) if mask(m), "turns a mask into an i1"),
-            MaskFirstClear => rule!((&[m], &[Type::I32]) if mask(m), "turns a mask into an i32"),
+            MaskAll => rule!(
+                (all, &[Type::I1]) if masks(all),
+                "turns a mask, or two of 16 lanes, into an i1"
+            ),
+            MaskFirstClear => rule!(
+                (all, &[Type::I32]) if masks(all),
+                "turns a mask, or two of 16 lanes, into an i32"
+            ),
             Call => rule!((_, &[] | &[_]), "gives at most one value"),
             Func | Opaque => Ok(()),
             Br | Dispatch | Resume | Unreachable => {

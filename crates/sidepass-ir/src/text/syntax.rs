@@ -56,6 +56,9 @@ pub trait Syntax: Debug + Sync {
     }
 
     /// Rules that follow from the syntax. They are checked before those of the op's `OpInfo`.
+    ///
+    /// They may look only at the op's attributes, the numbers of its parts and the types of its
+    /// operands and results: one verdict serves all ops that are alike in those.
     fn check(&self, _module: &Module, _op: Op) -> Result<(), String> {
         Ok(())
     }

@@ -2,7 +2,7 @@
 //!
 //! It runs the start of the first iteration, so an invariant is loaded only where the loop would
 //! have loaded it. It then counts the iterations in which no limit is reached and no index wraps.
-//! Whenever a test fails, or the count is too small, the original loop goes on from there.
+//! Whenever a test fails, the original loop goes on from there.
 
 use sidepass_sdk::Copies;
 use sidepass_sdk::prelude::*;
@@ -12,23 +12,20 @@ use super::matcher::{CompareLoop, Limit, Step};
 pub struct Entry {
     /// Takes the loop's counters, and runs the guards.
     pub restart: Block,
+    /// Leads to the original loop, with the same counters.
+    pub original: Block,
     /// Where the search starts. It has no terminator yet.
     pub block: Block,
     /// The loop's counters where this search starts.
     pub start: Vec<Value>,
     /// The first element of each array.
     pub arrays: [Value; 2],
-    /// How many bytes of each the loop would read if they were all equal: at least one step's.
+    /// How many bytes of each the loop would read if they were all equal.
     pub bytes: Value,
 }
 
 impl Entry {
-    pub fn build(
-        func: &mut Function,
-        found: &CompareLoop,
-        preheader: Block,
-        step_bytes: u32,
-    ) -> Self {
+    pub fn build(func: &mut Function, found: &CompareLoop, preheader: Block) -> Self {
         let edge = func.outgoing(preheader)[0];
         let initial = func.edge_args(edge).to_vec();
         let types: Vec<Type> = initial.iter().map(|&value| func.type_of(value)).collect();
@@ -45,10 +42,8 @@ impl Entry {
         let mut guards = Guards { func, found, block: restart, original, first };
         guards.run_first_iteration();
         let bytes = guards.count_bytes();
-        let enough = guards.at().compare_const(Predicate::Uge, bytes, step_bytes);
-        guards.require(enough, true);
         let arrays = found.addresses.map(|address| guards.first.value(address));
-        Entry { restart, block: guards.block, start, arrays, bytes }
+        Entry { restart, original, block: guards.block, start, arrays, bytes }
     }
 }
 

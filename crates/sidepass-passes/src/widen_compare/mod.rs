@@ -54,7 +54,7 @@ fn widen(func: &mut Function, inner: &Loop) -> Result<Widened, Decline> {
     func.check_copyable(inner)?;
     let preheader = func.ensure_preheader(inner)?;
 
-    let entry = Entry::build(func, &found, preheader, search.step_bytes);
+    let entry = Entry::build(func, &found, preheader);
     let outcome = search.build(func, &entry);
     exits::start_again(func, &found, &entry, outcome.equal);
     exits::leave_at_difference(func, inner, &found, &entry, outcome.differ);

@@ -4,7 +4,8 @@
 //! that the original loop would not have read: one search stays inside the pages of the first two
 //! elements, which the loop is sure to read. At a page boundary it ends, and a new one starts.
 //!
-//! Most matches are short, so the first two steps are tried with the least set-up.
+//! Most matches are short, so a glance at the first bytes comes before the search. It needs the
+//! least set-up, and has one branch on the data.
 
 use sidepass_sdk::prelude::*;
 
@@ -12,6 +13,9 @@ use super::entry::Entry;
 
 /// The step where there are no vectors.
 const WORD_BYTES: u32 = 8;
+
+/// The most lanes that one test of masks covers.
+const MOST_LANES: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub struct Search {
@@ -48,27 +52,34 @@ impl Search {
         })
     }
 
+    fn glance_bytes(self) -> u32 {
+        if self.uses_vectors { MOST_LANES } else { WORD_BYTES }
+    }
+
     pub fn build(self, func: &mut Function, entry: &Entry) -> Outcome {
-        let word = func.target().word;
-        let outcome =
-            Outcome { differ: func.create_block(&[word]), equal: func.create_block(&[word]) };
-        let arrays = entry.arrays.map(|array| func.at_end(entry.block).hide(array));
-        let mut code = Code {
-            search: self,
-            func,
-            block: entry.block,
-            word,
-            arrays,
-            bytes: entry.bytes,
-            outcome,
-        };
-        let near_boundary = code.func.create_block(&[]);
-        code.check_pages(near_boundary);
-        code.first_two_steps();
-        code.pairs_to_boundary();
-        code.block = near_boundary;
-        code.elements_to_boundary();
-        outcome
+        let [cramped, under_one_step] = [(); 2].map(|()| func.create_block(&[]));
+        let under_two_steps = func.create_block(&[func.target().word]);
+        let mut code = Code::new(self, func, entry);
+        code.require_bytes(entry.bytes, self.glance_bytes(), cramped, &[]);
+        code.check_pages(cramped);
+        let zero = code.offset(0);
+        code.compare(zero, self.glance_bytes(), Flags::UNLIKELY);
+        let end = code.boundary();
+        if self.glance_bytes() < 2 * self.step_bytes {
+            code.require_bytes(end, 2 * self.step_bytes, under_two_steps, &[end]);
+        }
+        code.pairs_to(end);
+
+        code.block = cramped;
+        code.require_bytes(entry.bytes, self.step_bytes, entry.original, &[]);
+        let end = code.boundary();
+        code.require_bytes(end, self.step_bytes, under_one_step, &[]);
+        code.at().br(under_two_steps, &[end]);
+        code.block = under_one_step;
+        code.elements_to(end);
+        code.block = under_two_steps;
+        code.overlapping_steps_to(code.func.block_args(under_two_steps)[0]);
+        code.outcome
     }
 }
 
@@ -83,7 +94,15 @@ struct Code<'a, 'm> {
     outcome: Outcome,
 }
 
-impl<'m> Code<'_, 'm> {
+impl<'a, 'm> Code<'a, 'm> {
+    fn new(search: Search, func: &'a mut Function<'m>, entry: &Entry) -> Self {
+        let word = func.target().word;
+        let outcome =
+            Outcome { differ: func.create_block(&[word]), equal: func.create_block(&[word]) };
+        let arrays = entry.arrays.map(|array| func.at_end(entry.block).hide(array));
+        Self { search, func, block: entry.block, word, arrays, bytes: entry.bytes, outcome }
+    }
+
     fn at(&mut self) -> Builder<'_, 'm> {
         self.func.at_end(self.block)
     }
@@ -114,66 +133,72 @@ impl<'m> Code<'_, 'm> {
         self.arrays.map(|array| self.at().speculative_load(ty, array, offset))
     }
 
-    /// Compares one step's bytes, and goes on if they are equal.
-    fn compare_step(&mut self, offset: Value, odds: Flags) {
+    fn require_bytes(&mut self, bytes: Value, least: u32, otherwise: Block, args: &[Value]) {
+        let is_enough = self.at().compare_const(Predicate::Uge, bytes, least);
+        self.leave_unless(is_enough, Flags::LIKELY, otherwise, args);
+    }
+
+    /// For each step of these bytes: the mask of equal lanes, or else the bits that differ.
+    fn verdicts(&mut self, offset: Value, bytes: u32) -> Vec<Value> {
         let Search { uses_vectors, step_bytes, .. } = self.search;
         let ty = if uses_vectors { self.at().byte_vector(step_bytes) } else { Type::I64 };
-        let [a, b] = self.load_both(ty, offset);
-        let mut at = self.at();
-        let verdict = if uses_vectors { at.vector_eq(a, b) } else { at.xor(a, b) };
+        let verdict = |step| {
+            let offset = self.at().binary_const(Opcode::Add, offset, step * step_bytes);
+            let [a, b] = self.load_both(ty, offset);
+            if uses_vectors { self.at().vector_eq(a, b) } else { self.at().xor(a, b) }
+        };
+        (0..bytes / step_bytes).map(verdict).collect()
+    }
+
+    /// Compares a step or a glance, and goes on if all its bytes are equal.
+    fn compare(&mut self, offset: Value, bytes: u32, odds: Flags) {
+        let (verdicts, uses_vectors) = (self.verdicts(offset, bytes), self.search.uses_vectors);
         let are_equal = if uses_vectors {
-            at.mask_all(verdict)
+            self.at().mask_all(&verdicts)
         } else {
-            at.compare_const(Predicate::Eq, verdict, 0)
+            self.at().compare_const(Predicate::Eq, verdicts[0], 0)
         };
         let locate = self.func.create_block(&[]);
         self.leave_unless(are_equal, odds, locate, &[]);
 
         let mut at = self.func.at_end(locate);
         let inside = if uses_vectors {
-            at.mask_first_clear(verdict)
+            at.mask_first_clear(&verdicts)
         } else {
-            first_set_byte(&mut at, verdict)
+            first_set_byte(&mut at, verdicts[0])
         };
         let inside = at.resize(inside, self.word);
         let offset = at.add(offset, inside);
         at.br(self.outcome.differ, &[offset]);
     }
 
-    /// Goes on if two steps fit in the page of each array.
+    /// Goes on if a glance fits in the page of each array.
     fn check_pages(&mut self, otherwise: Block) {
-        let Search { step_bytes, page_bytes, .. } = self.search;
+        let (bytes, page_bytes) = (self.search.glance_bytes(), self.search.page_bytes);
         for array in self.arrays {
-            // These bits are all zero only for an address in the last two steps of its page.
+            // These bits are all zero only for an address in the last `bytes` of its page.
             let mut at = self.at();
             let address = at.ptr_to_int(array);
-            let beyond = at.binary_const(Opcode::Add, address, 2 * step_bytes);
-            let place = at.binary_const(Opcode::And, beyond, page_bytes - 2 * step_bytes);
+            let beyond = at.binary_const(Opcode::Add, address, bytes);
+            let place = at.binary_const(Opcode::And, beyond, page_bytes - bytes);
             let has_room = at.compare_const(Predicate::Ne, place, 0);
             self.leave_unless(has_room, Flags::LIKELY, otherwise, &[]);
         }
     }
 
-    fn first_two_steps(&mut self) {
-        let (step_bytes, bytes) = (self.search.step_bytes, self.bytes);
-        let (zero, one) = (self.offset(0), self.offset(step_bytes));
-        self.compare_step(zero, Flags::UNLIKELY);
-        let is_short = self.func.create_block(&[]);
-        let has_more = self.at().compare_const(Predicate::Ugt, bytes, 2 * step_bytes);
-        self.leave_unless(has_more, Flags::LIKELY, is_short, &[]);
-        self.compare_step(one, Flags::UNLIKELY);
-
-        let onward = std::mem::replace(&mut self.block, is_short);
-        let last = self.at().binary_const(Opcode::Sub, bytes, step_bytes);
-        self.compare_step(last, Flags::empty());
-        self.finish_at(bytes);
-        self.block = onward;
+    /// `end` is at least one step, and at most two.
+    fn overlapping_steps_to(&mut self, end: Value) {
+        let (step_bytes, zero) = (self.search.step_bytes, self.offset(0));
+        self.compare(zero, step_bytes, Flags::empty());
+        let last = self.at().binary_const(Opcode::Sub, end, step_bytes);
+        self.compare(last, step_bytes, Flags::empty());
+        self.finish_at(end);
     }
 
-    /// The last pair of steps ends at the boundary, and overlaps what came before.
-    fn pairs_to_boundary(&mut self) {
-        let pair_bytes = 2 * self.search.step_bytes;
-        let (end, done) = (self.boundary(), self.offset(pair_bytes));
+    /// Goes on from the glance. The last pair of steps ends at `end`, and overlaps what came before.
+    fn pairs_to(&mut self, end: Value) {
+        let (pair_bytes, done) =
+            (2 * self.search.step_bytes, self.offset(self.search.glance_bytes()));
         let last = self.at().binary_const(Opcode::Sub, end, pair_bytes);
         let finish = self.func.create_block(&[]);
         let (header, offset) = self.start_loop(done);
@@ -191,16 +216,16 @@ impl<'m> Code<'_, 'm> {
     fn compare_pair(&mut self, mut offset: Value) -> Value {
         let step_bytes = self.search.step_bytes;
         for _ in 0..2 {
-            self.compare_step(offset, Flags::LIKELY);
+            self.compare(offset, step_bytes, Flags::LIKELY);
             offset = self.at().binary_const(Opcode::Add, offset, step_bytes);
         }
         offset
     }
 
     /// Takes at least one element, which may itself lie across the boundary.
-    fn elements_to_boundary(&mut self) {
+    fn elements_to(&mut self, end: Value) {
         let element_bytes = self.search.element_bytes;
-        let (end, zero) = (self.boundary(), self.offset(0));
+        let zero = self.offset(0);
         let (header, offset) = self.start_loop(zero);
         let [a, b] = self.load_both(Type::int(8 * element_bytes), offset);
         let are_equal = self.at().compare(Predicate::Eq, a, b);

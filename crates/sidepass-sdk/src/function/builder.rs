@@ -305,16 +305,17 @@ impl<'f, 'm> Builder<'f, 'm> {
         self.plain(Opcode::VectorEq, &[lhs, rhs], mask)
     }
 
-    /// Whether every lane of a mask is set.
+    /// Whether every lane is set, of one mask or of two with 16 lanes each.
     #[track_caller]
-    pub fn mask_all(&mut self, mask: Value) -> Value {
-        self.plain(Opcode::MaskAll, &[mask], Type::I1)
+    pub fn mask_all(&mut self, masks: &[Value]) -> Value {
+        self.plain(Opcode::MaskAll, masks, Type::I1)
     }
 
-    /// The clear lane that is first in memory, as an `i32`. There must be one.
+    /// The clear lane that is first in memory, as an `i32`. There must be one. The lanes of a
+    /// second mask follow those of the first.
     #[track_caller]
-    pub fn mask_first_clear(&mut self, mask: Value) -> Value {
-        self.plain(Opcode::MaskFirstClear, &[mask], Type::I32)
+    pub fn mask_first_clear(&mut self, masks: &[Value]) -> Value {
+        self.plain(Opcode::MaskFirstClear, masks, Type::I32)
     }
 
     /// Calls a declared function, and gives its result if it has one.

@@ -53,8 +53,8 @@ class Lowering {
             return assign(type, VEC_COND_EXPR, lanes, build_all_ones_cst(type),
                           build_zero_cst(type));
         }
-        case Opcode::MaskAll: return mask_all(a);
-        case Opcode::MaskFirstClear: return convert(mask_first_clear(a), type);
+        case Opcode::MaskAll: return mask_all(operands);
+        case Opcode::MaskFirstClear: return convert(mask_first_clear(operands), type);
         case Opcode::Call: return call(symbol, operands, type);
         default: return arithmetic(op, a, b, type);
         }
@@ -211,24 +211,33 @@ class Lowering {
 #endif
     }
 
+    using Masks = std::vector<tree>;
+
     // One bit for each clear lane, or null if the target cannot gather them.
-    tree clear_bits(tree mask) {
-        tree gather = gather_builtin(lanes_of(mask));
+    tree clear_bits(const Masks &masks) {
+        tree gather = gather_builtin(lanes_of(masks[0])), type = unsigned_type_node, set = nullptr;
         if (!gather) return nullptr;
-        tree all = build_low_bits_mask(unsigned_type_node, lanes_of(mask));
-        return binary(BIT_XOR_EXPR, call(gather, {mask}, integer_type_node), all,
-                      unsigned_type_node);
+        unsigned lanes = 0;
+        for (tree mask : masks) {
+            tree bits = call(gather, {mask}, integer_type_node);
+            if (set) bits = binary(LSHIFT_EXPR, bits, build_int_cst(type, lanes), type);
+            set = set ? binary(BIT_IOR_EXPR, set, bits, type) : bits;
+            lanes += lanes_of(mask);
+        }
+        return binary(BIT_XOR_EXPR, set, build_low_bits_mask(type, lanes), type);
     }
 
-    // The mask's inverse as 64-bit words, in memory order.
-    std::vector<tree> clear_words(tree mask) {
-        tree word = int_type(64),
-             words = convert(mask, build_vector_type(word, lanes_of(mask) / 8));
+    // The masks' inverse as 64-bit words, in memory order.
+    std::vector<tree> clear_words(const Masks &masks) {
         std::vector<tree> found;
-        for (unsigned bit = 0; bit < lanes_of(mask) * 8; bit += 64)
-            found.push_back(assign(
-                word, BIT_NOT_EXPR,
-                copy(build3(BIT_FIELD_REF, word, words, bitsize_int(64), bitsize_int(bit)))));
+        for (tree mask : masks) {
+            tree word = int_type(64),
+                 words = convert(mask, build_vector_type(word, lanes_of(mask) / 8));
+            for (unsigned bit = 0; bit < lanes_of(mask) * 8; bit += 64)
+                found.push_back(assign(
+                    word, BIT_NOT_EXPR,
+                    copy(build3(BIT_FIELD_REF, word, words, bitsize_int(64), bitsize_int(bit)))));
+        }
         return found;
     }
 
@@ -236,17 +245,17 @@ class Lowering {
         return compare(wire::Predicate::Eq, value, build_zero_cst(TREE_TYPE(value)));
     }
 
-    tree mask_all(tree mask) {
-        tree clear = clear_bits(mask);
+    tree mask_all(const Masks &masks) {
+        tree clear = clear_bits(masks);
         if (!clear)
-            for (tree word : clear_words(mask))
+            for (tree word : clear_words(masks))
                 clear = clear ? binary(BIT_IOR_EXPR, clear, word, TREE_TYPE(word)) : word;
         return is_zero(clear);
     }
 
-    tree mask_first_clear(tree mask) {
-        if (tree clear = clear_bits(mask)) return count_zeros(clear, false);
-        std::vector<tree> words = clear_words(mask);
+    tree mask_first_clear(const Masks &masks) {
+        if (tree clear = clear_bits(masks)) return count_zeros(clear, false);
+        std::vector<tree> words = clear_words(masks);
         auto lane_of = [](size_t word) { return build_int_cst(unsigned_type_node, 8 * word); };
         tree first = words.back(), lane = lane_of(words.size() - 1);
         for (size_t index = words.size() - 1; index-- > 0;) {

@@ -60,8 +60,9 @@ class Lowering {
             return builder.CreateFreeze(
                 builder.CreateAlignedLoad(type, offset(a, b, false), Align(1)));
         case Opcode::VectorEq: return builder.CreateICmpEQ(a, b);
-        case Opcode::MaskAll: return all_set(lanes(a));
-        case Opcode::MaskFirstClear: return builder.CreateZExtOrTrunc(first_clear(lanes(a)), type);
+        case Opcode::MaskAll: return all_set(lanes(operands));
+        case Opcode::MaskFirstClear:
+            return builder.CreateZExtOrTrunc(first_clear(lanes(operands)), type);
         case Opcode::Call:
             if (op.detail.is<wire::detail::Symbol>())
                 return build_call(builder, symbol(op), type, operands);
@@ -107,7 +108,7 @@ class Lowering {
     const DataLayout &layout;
     Locals &locals;
     const wire::Script &script;
-    SmallPtrSet<Value *, 8> shared_lanes;
+    std::map<std::vector<Value *>, Value *> shared_lanes;
 
     Value *symbol(const wire::Op &op) const {
         const std::string &name = script.symbols[op.detail.as<wire::detail::Symbol>()->name];
@@ -143,20 +144,28 @@ class Lowering {
         return builder.CreateBinaryIntrinsic(kind, bits, builder.getTrue());
     }
 
-    // Lane 0 becomes the lowest bit, or on a big-endian target the highest. The users of a compare
-    // share one cast: LLVM would invert a private one for each, which costs a register.
-    Value *lanes(Value *mask) {
-        Type *type = builder.getIntNTy(mask->getType()->getPrimitiveSizeInBits());
-        auto compare = dyn_cast<ICmpInst>(mask);
-        if (!compare) return builder.CreateBitCast(mask, type);
-        if (auto made = dyn_cast_or_null<BitCastInst>(compare->getNextNode());
-            made && shared_lanes.count(made))
-            return made;
-        auto made = new BitCastInst(mask, type);
-        shared_lanes.insert(made);
-        made->insertAfter(compare);
-        made->setDebugLoc(compare->getDebugLoc());
-        return made;
+    // The lanes of one or two masks as bits. Lane 0 is the lowest, or on a big-endian target the
+    // highest. The users of the same compares share the bits: LLVM would rework a private copy
+    // for each, which costs registers and instructions.
+    Value *lanes(ArrayRef<Value *> masks) {
+        auto first = dyn_cast<ICmpInst>(masks.front()), last = dyn_cast<ICmpInst>(masks.back());
+        if (!first || !last || first->getParent() != last->getParent() || last->comesBefore(first))
+            return gather(masks);
+        Value *&shared = shared_lanes[masks.vec()];
+        IRBuilder<>::InsertPointGuard guard(builder);
+        builder.SetInsertPoint(last->getParent(), std::next(last->getIterator()));
+        return shared = shared ? shared : gather(masks);
+    }
+
+    Value *gather(ArrayRef<Value *> masks) {
+        unsigned count = masks[0]->getType()->getPrimitiveSizeInBits();
+        auto bits = [&](Value *mask) {
+            return builder.CreateZExt(builder.CreateBitCast(mask, builder.getIntNTy(count)),
+                                      builder.getIntNTy(count * masks.size()));
+        };
+        if (masks.size() == 1) return bits(masks[0]);
+        Value *low = bits(masks[layout.isBigEndian()]), *high = bits(masks[!layout.isBigEndian()]);
+        return builder.CreateOr(builder.CreateShl(high, count), low);
     }
 
     Value *all_set(Value *bits) {
