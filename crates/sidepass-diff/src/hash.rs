@@ -21,7 +21,10 @@ pub fn in_any_order(seed: u64, hashes: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 pub fn of_text(text: &str) -> u64 {
-    let word = |bytes: &[u8]| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let word = |bytes: &[u8]| match bytes.try_into() {
+        Ok(whole) => u64::from_be_bytes(whole),
+        Err(_) => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
     in_order(text.len() as u64, text.as_bytes().chunks(8).map(word))
 }
 

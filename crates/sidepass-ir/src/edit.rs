@@ -138,7 +138,7 @@ impl Module {
         self.op_mut(op).block = Some(block);
         self.chain(block, prev, Some(op));
         self.chain(block, Some(op), next);
-        self.block_mut(block).ordered.set(false);
+        self.number_new_op(block, op);
     }
 
     /// Makes two ops neighbours. `None` stands for an end of the block.

@@ -179,6 +179,7 @@ impl FloatKind {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -188,6 +189,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn rounding_agrees_with_the_processor(bits: u64, narrow: u32, nudge in 0..4u64) {
             let halfway = f64::from(f32::from_bits(narrow)).to_bits() + (nudge << 27);

@@ -12,6 +12,7 @@ pub mod host;
 mod ids;
 mod module;
 mod op_info;
+mod order;
 mod strings;
 pub mod text;
 mod types;

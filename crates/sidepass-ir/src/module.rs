@@ -68,7 +68,7 @@ pub(crate) struct OpData {
     pub block: Option<Block>,
     pub prev: Option<Op>,
     pub next: Option<Op>,
-    /// Grows along the block, if the block is `ordered`.
+    /// Grows along the block, unless the block `is_unordered`. See `order.rs`.
     pub order: Cell<u32>,
     pub operands: Span,
     pub results: Span,
@@ -94,7 +94,7 @@ pub(crate) struct BlockData {
     pub args: Vec<Value>,
     pub first: Option<Op>,
     pub last: Option<Op>,
-    pub ordered: Cell<bool>,
+    pub is_unordered: Cell<bool>,
     pub name: Option<Name>,
 }
 
@@ -216,7 +216,7 @@ impl Module {
     }
 
     #[inline]
-    fn op(&self, op: Op) -> &OpData {
+    pub(crate) fn op(&self, op: Op) -> &OpData {
         &self.arenas.ops[op.index()]
     }
 
@@ -322,19 +322,6 @@ impl Module {
     #[inline]
     pub fn prev_op(&self, op: Op) -> Option<Op> {
         self.op(op).prev
-    }
-
-    /// Whether `first` comes before `second` in one block.
-    pub fn is_before(&self, first: Op, second: Op) -> bool {
-        let Some(block) = self.block_of(first).filter(|&b| self.block_of(second) == Some(b)) else {
-            return false;
-        };
-        if !self.arenas.blocks[block.index()].ordered.replace(true) {
-            for (order, op) in (0..).zip(self.ops(block)) {
-                self.op(op).order.set(order);
-            }
-        }
-        self.op(first).order.get() < self.op(second).order.get()
     }
 
     /// An op and all ops inside it, each before its contents, in program order.

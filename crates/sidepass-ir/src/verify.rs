@@ -57,16 +57,13 @@ fn is_in_header(module: &Module, op: Op, value: Value) -> bool {
 }
 
 fn have_one_signature(module: &Module, a: Op, b: Op) -> bool {
-    let outline = |op| {
-        let counts =
-            [module.operands(op).len(), module.regions(op).len(), module.successors(op).len()];
-        (module.properties(op), module.attrs(op), counts)
-    };
-    let type_of = |value| module.type_of(value);
-    let operands = |op| module.operands(op).iter().copied().map(type_of);
-    outline(a) == outline(b)
-        && operands(a).eq(operands(b))
-        && module.results(a).map(type_of).eq(module.results(b).map(type_of))
+    let (x, y) = (module.op(a), module.op(b));
+    let same_type = |(a, b)| module.type_of(a) == module.type_of(b);
+    (x.properties, x.attrs) == (y.properties, y.attrs)
+        && (x.operands.len, x.results.len) == (y.operands.len, y.results.len)
+        && (x.regions.len, x.successors.len) == (y.regions.len, y.successors.len)
+        && module.operands(a).iter().zip(module.operands(b)).all(|(&a, &b)| same_type((a, b)))
+        && module.results(a).zip(module.results(b)).all(same_type)
 }
 
 struct Verifier<'a> {
@@ -115,7 +112,9 @@ impl Verifier<'_> {
     fn check_op(&mut self, op: Op) -> Result<(), String> {
         let module = self.module;
         for (index, &value) in module.operands(op).iter().enumerate() {
-            self.check_use(op, value).map_err(|fault| format!("operand {index} {fault}"))?;
+            if !module.defining_op(value).is_some_and(|def| module.is_before(def, op)) {
+                self.check_use(op, value).map_err(|fault| format!("operand {index} {fault}"))?;
+            }
         }
         let Some(info) = module.op_info(op) else { return Ok(()) };
         let last = self.last_of_name[module.op_name(op)].replace(op);
@@ -127,9 +126,6 @@ impl Verifier<'_> {
 
     fn check_use(&mut self, mut user: Op, value: Value) -> Result<(), String> {
         let module = self.module;
-        if module.defining_op(value).is_some_and(|def| module.is_before(def, user)) {
-            return Ok(());
-        }
         let def_block = module.defining_block(value).ok_or("has no definition")?;
         let region = module.region_of(def_block).ok_or("is defined in an erased block")?;
         let use_block = loop {

@@ -35,6 +35,10 @@ impl Scope {
     }
 
     fn release(&mut self, mark: usize) {
+        if mark == 0 && 4 * self.log.len() > self.requests.capacity() {
+            self.log.clear();
+            self.requests.clear();
+        }
         for hash in self.log.drain(mark..) {
             match self.requests.entry(hash) {
                 Entry::Occupied(count) if *count.get() == 1 => drop(count.remove()),
@@ -105,7 +109,9 @@ impl Namer<'_> {
             self.name_results(op);
         }
         for op in ops {
-            self.name_regions(op);
+            if !self.module.regions(op).is_empty() {
+                self.name_regions(op);
+            }
         }
     }
 

@@ -158,6 +158,7 @@ pub fn sort_operands(module: &mut Module, graph: &Graph) {
         }
         commutative.extend(graph[op].is_commutative.then_some(op));
     }
+    let mut operands = Vec::new();
     for op in commutative {
         let key = |&value: &Value| match source(module, value) {
             Source::Argument(block, index) => (0, block_ranks[block], index),
@@ -169,7 +170,7 @@ pub fn sort_operands(module: &mut Module, graph: &Graph) {
             Source::Missing => (0, 0, 0),
         };
         if !module.operands(op).is_sorted_by_key(key) {
-            let mut operands = module.operands(op).to_vec();
+            module.operands(op).clone_into(&mut operands);
             operands.sort_by_key(key);
             module.set_operands(op, &operands);
         }

@@ -25,9 +25,8 @@ impl Lines {
 
     pub fn locate(&mut self, source: &str, offset: usize) -> (u32, u32) {
         let passed = &source.as_bytes()[self.counted..offset];
-        if let Some(newline) = passed.iter().rposition(|&byte| byte == b'\n') {
-            let earlier = passed[..newline].iter().filter(|&&byte| byte == b'\n').count();
-            self.line = self.line.saturating_add(earlier as u32 + 1);
+        for newline in memchr::memchr_iter(b'\n', passed) {
+            self.line = self.line.saturating_add(1);
             self.line_start = self.counted + newline + 1;
         }
         self.counted = offset;
@@ -126,6 +125,11 @@ impl<'s> Parser<'s> {
     /// Whether the next token is this keyword, or starts with this punctuation.
     #[inline]
     pub fn is_at(&self, token: &str) -> bool {
+        if let &[mark] = token.as_bytes()
+            && !is_word_byte(mark)
+        {
+            return self.peek() == Some(mark);
+        }
         // Tokens are too short to be worth a call of `memcmp`.
         token.bytes().zip(self.at..).all(|(byte, at)| self.byte_at(at) == Some(byte))
             && !(token.bytes().next_back().is_some_and(is_word_byte)
@@ -164,7 +168,8 @@ impl<'s> Parser<'s> {
 
     /// Reads one or more items, with commas between them.
     pub fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
+        let mut items = Vec::with_capacity(4);
+        items.push(item(self)?);
         while self.eat(",") {
             items.push(item(self)?);
         }
@@ -284,8 +289,21 @@ impl<'s> Parser<'s> {
             return self.expected(what);
         }
         let name = &self.take(1 + len)[1..];
-        Ok(self.module.intern(name))
+        let Some(number) = small_number(name) else { return Ok(self.module.intern(name)) };
+        if number >= self.numbered_names.len() {
+            self.numbered_names.resize(number + 1, None);
+        }
+        Ok(*self.numbered_names[number].get_or_insert_with(|| self.module.intern(name)))
     }
+}
+
+/// The number that a name is the usual spelling of, if it has at most five digits.
+#[inline]
+fn small_number(name: &str) -> Option<usize> {
+    // A name that starts with a digit is all digits.
+    let digits @ [b'1'..=b'9', ..] = name.as_bytes() else { return None };
+    (digits.len() <= 5)
+        .then(|| digits.iter().fold(0, |n, &digit| 10 * n + usize::from(digit - b'0')))
 }
 
 pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {

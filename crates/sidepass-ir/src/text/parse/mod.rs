@@ -52,6 +52,7 @@ pub fn parse_into(
         aliases: file::Aliases::default(),
         values: values::Values::default(),
         scope: region::Scope::default(),
+        numbered_names: Vec::new(),
         spare_parts: Vec::new(),
     };
     parser.file()
@@ -71,6 +72,8 @@ pub struct Parser<'s> {
     aliases: file::Aliases<'s>,
     values: values::Values,
     scope: region::Scope,
+    /// `%7` and its like, by number. Most names are such, and this saves hashing them.
+    numbered_names: Vec<Option<Name>>,
     /// Buffers to use again. They are boxed, as they move for each op.
     #[expect(clippy::vec_box)]
     spare_parts: Vec<Box<OpParts>>,

@@ -248,7 +248,9 @@ impl Parser<'_> {
         }
         if let Some(syntax) = self.syntax_of(name) {
             let module = &self.module;
-            let mut entries = module.entries(properties).to_vec();
+            let mut entries =
+                Vec::with_capacity(module.entries(properties).len() + parts.attrs.len());
+            entries.extend(module.entries(properties));
             if entries.is_empty() && properties != Attr::EMPTY_DICT {
                 return self.fail_at(start, "the properties of this op must be a dictionary");
             }

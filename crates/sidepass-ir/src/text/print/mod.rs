@@ -257,7 +257,12 @@ impl fmt::Write for Printer<'_> {
 impl Print for &str {
     #[inline]
     fn print(self, printer: &mut Printer<'_>) {
-        printer.out.push_str(self);
+        // Most pieces are too short to be worth a call of `memcpy`.
+        match *self.as_bytes() {
+            [] => {}
+            [byte] => printer.out.push(char::from(byte & 0x7f)),
+            _ => printer.out.push_str(self),
+        }
     }
 }
 

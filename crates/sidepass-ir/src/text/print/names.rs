@@ -145,6 +145,10 @@ impl<'m> Namer<'m> {
     }
 
     fn release(&mut self, mark: usize) {
+        if mark == 0 && 4 * self.taken.len() > self.is_taken.capacity() {
+            self.taken.clear();
+            self.is_taken.clear();
+        }
         for name in self.taken.drain(mark..) {
             self.is_taken.remove(&name);
         }
