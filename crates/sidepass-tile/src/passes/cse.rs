@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::{Attr, Module, Name, Op, Value};
 use sidepass_sdk::{Context, Info, Pass, Result, Stage};
 
-use super::outside::{Ties, is_fixture, reason_to_keep};
+use super::outside::{Ties, buffers, is_fixture, reason_to_keep};
 use super::{functions, identify, name};
 use crate::analysis::dependences::Dependences;
+use crate::analysis::memory::Buffer;
 use crate::dialect::{AttrValue, Function, Operation, RawTensor, Tensor, opcodes};
 
 /// The pass `tile-cse`.
@@ -50,14 +51,16 @@ fn merge_twins(m: &mut Module, function: Function, cx: &mut Context) -> Result<(
         let names = format!("{} into {}", name(m, op), name(m, *first));
         let is_named = || op.outputs(m).iter().any(|tensor| facts.named.contains(tensor));
         let named = is_named().then_some("a symbol names its output");
-        if let Some(reason) = obstacle.or(*first_obstacle).or(named) {
+        let is_stale = facts.writes_before[first] != facts.writes_before[&op];
+        let stale = is_stale.then_some("an op between them may overwrite an input");
+        if let Some(reason) = obstacle.or(*first_obstacle).or(stale).or(named) {
             identify(
                 cx.missed(op.op(), format!("did not merge {names}: {reason}")),
                 m,
                 function,
                 op,
             );
-            if obstacle.is_none() && first_obstacle.is_some() {
+            if obstacle.is_none() && (first_obstacle.is_some() || is_stale) {
                 (*first, *first_obstacle) = (op, None);
             }
             continue;
@@ -96,11 +99,35 @@ fn fields_without(m: &Module, op: Op, ignored: &[&str]) -> Fields {
         .collect()
 }
 
+/// Whether an op only gives another name to the storage of its input.
+fn is_alias(m: &Module, op: Operation) -> bool {
+    let storage = |tensors: Vec<Tensor>| tensors.first().map(|t| t.raw(m).actual_magic(m));
+    matches!(op.opcode(m), "VIEW" | "VIEW_TYPE" | "RESHAPE")
+        && storage(op.inputs(m)) == storage(op.outputs(m))
+}
+
+fn count_writes(m: &Module, function: Function) -> FxHashMap<Operation, usize> {
+    let storage = |tensors: Vec<Tensor>| tensors.into_iter().flat_map(|tensor| buffers(m, tensor));
+    let (mut writes, mut before) = (FxHashMap::<Buffer, usize>::default(), FxHashMap::default());
+    for op in function.operations(m) {
+        before.insert(op, storage(op.inputs(m)).filter_map(|buffer| writes.get(&buffer)).sum());
+        let written = match opcodes::keeps_inputs(op.opcode(m)) {
+            _ if is_alias(m, op) => continue,
+            true => op.outputs(m),
+            false => [op.inputs(m), op.outputs(m)].concat(),
+        };
+        storage(written).for_each(|buffer| *writes.entry(buffer).or_default() += 1);
+    }
+    before
+}
+
 struct Facts {
     ties: Ties,
     named: FxHashSet<Tensor>,
     /// The tensors that several ops write, or that a reader may overwrite.
     unsteady: FxHashSet<Tensor>,
+    /// For each op, how often the ops before it in the list write to the storage of its inputs.
+    writes_before: FxHashMap<Operation, usize>,
     has_addresses: bool,
 }
 
@@ -114,6 +141,7 @@ impl Facts {
         Facts {
             named: ties.named_by.values().flatten().copied().collect(),
             unsteady: tensors.iter().copied().filter(is_unsteady).collect(),
+            writes_before: count_writes(m, function),
             has_addresses: function.is_scheduled(m)
                 || tensors.iter().any(|t| t.memory_range(m).is_some()),
             ties,
@@ -139,13 +167,17 @@ impl Facts {
 
     fn obstacle(&self, m: &Module, op: Operation) -> Option<&'static str> {
         let outputs = op.outputs(m);
+        let may_be_written = |tensor: &Tensor| {
+            self.unsteady.contains(tensor)
+                || self.ties.shares_storage(m, *tensor) && !is_alias(m, op)
+        };
         if self.has_addresses {
             Some("the graph is scheduled, so a result cannot live longer")
         } else if !opcodes::keeps_inputs(op.opcode(m)) {
             Some("it may do more than fill its outputs")
         } else if outputs.iter().any(|tensor| self.ties.external.contains(tensor)) {
             Some("the caller sees its output")
-        } else if outputs.iter().any(|tensor| self.unsteady.contains(tensor)) {
+        } else if outputs.iter().any(may_be_written) {
             Some("another op may write its output")
         } else if op.attributes(m).iter().any(|entry| entry.1 == AttrValue::Lost) {
             Some("the dump lacks the value of one of its attributes")

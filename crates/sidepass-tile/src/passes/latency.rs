@@ -1,6 +1,7 @@
 //! `tile-latency`: reports where the time and the memory of each function go.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
@@ -50,7 +51,8 @@ impl Pass for TileLatency {
                 }
             }
         }
-        eprint!("{report}");
+        // With stderr gone, the remarks still hold the report.
+        let _ = io::stderr().write_all(report.as_bytes());
         Ok(())
     }
 }

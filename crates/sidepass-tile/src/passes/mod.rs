@@ -19,14 +19,9 @@ fn functions(m: &Module) -> Result<Vec<Function>> {
 }
 
 /// Tells tools which op of which function a remark is about.
-fn identify<'r>(
-    remark: &'r mut Remark,
-    m: &Module,
-    function: Function,
-    op: Operation,
-) -> &'r mut Remark {
+fn identify(remark: &mut Remark, m: &Module, function: Function, op: Operation) {
     remark.function = Some(function.name(m).into());
-    remark.data("opmagic", op.magic(m)).data("opcode", op.opcode(m))
+    remark.data("opmagic", op.magic(m)).data("opcode", op.opcode(m));
 }
 
 fn name(m: &Module, op: Operation) -> String {

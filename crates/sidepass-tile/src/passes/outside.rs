@@ -23,19 +23,20 @@ pub(super) fn buffers(m: &Module, tensor: Tensor) -> [Buffer; 2] {
 
 impl Ties {
     pub fn new(m: &Module, function: Function) -> Ties {
-        let tensors = function.tensors_by_magic(m);
+        let (tensors, by_magic) = (function.tensors(m), function.tensors_by_magic(m));
         let mut named_by: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (op, table, magic) in magics::mentions(m, function) {
             if table == Table::Of(Entity::Tensor) {
-                named_by.entry(op).or_default().extend(tensors.get(&magic));
+                named_by.entry(op).or_default().extend(by_magic.get(&magic));
             }
         }
         let is_cast = |tensor: &Tensor| data::int(m, tensor.field(m, "nodetype")).unwrap_or(0) != 0;
         let listed = named_by.remove(&function.op()).unwrap_or_default();
-        let external = tensors.values().copied().filter(is_cast).chain(listed).collect();
+        let external = tensors.iter().copied().filter(is_cast).chain(listed).collect();
         let mut tenants = FxHashMap::default();
-        for &tensor in tensors.values() {
-            for buffer in FxHashSet::from_iter(buffers(m, tensor)) {
+        for tensor in tensors {
+            let [raw, storage] = buffers(m, tensor);
+            for buffer in [raw].into_iter().chain((storage != raw).then_some(storage)) {
                 *tenants.entry(buffer).or_default() += 1;
             }
         }

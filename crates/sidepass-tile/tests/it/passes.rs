@@ -131,6 +131,38 @@ fn cse_says_why_it_declines() {
     assert!(remarks.ends_with("the dump lacks the value of one of its attributes"));
 }
 
+#[test]
+fn cse_does_not_merge_across_an_update_of_the_input() {
+    let between = |opcode, raw: i64| {
+        after(TileCse, |graph, x, y| {
+            let [first, other, second] = ["EXP", opcode, "EXP"].map(|step| graph.apply(step, &[x]));
+            graph.tensor_mut(other)["rawtensor"] = json!(raw);
+            graph.op("ADD", &[first, second], &[y]);
+        })
+    };
+    let (input, own) = (101, 104);
+    assert_eq!(between("ABS", own).0, "EXP ABS ADD");
+    assert_eq!(between("VIEW", input).0, "EXP VIEW ADD");
+    for (opcode, raw) in [("SCATTER", own), ("ABS", input)] {
+        let (left, remarks) = between(opcode, raw);
+        assert_eq!(left, format!("EXP {opcode} EXP ADD"));
+        assert!(remarks.ends_with("an op between them may overwrite an input"), "{remarks}");
+    }
+}
+
+#[test]
+fn cse_merges_views_of_shared_storage_but_not_writes_to_it() {
+    let on_buffer = |raw: i64, steps: &[&str]| {
+        after(TileCse, |graph, x, y| {
+            let outputs: Vec<_> = steps.iter().map(|step| graph.apply(step, &[x])).collect();
+            outputs.iter().for_each(|&tensor| graph.tensor_mut(tensor)["rawtensor"] = json!(raw));
+            graph.op("NEG", &outputs[steps.len() - 1..], &[y]);
+        })
+    };
+    assert_eq!(on_buffer(101, &["VIEW", "VIEW"]).0, "VIEW NEG");
+    assert_eq!(on_buffer(103, &["EXP", "ABS", "EXP"]).0, "EXP ABS EXP NEG");
+}
+
 /// Runs each function in list order on hashes in place of numbers, and gives its outcasts.
 fn evaluate(m: &Module, hasher: &RandomState) -> Vec<Option<u64>> {
     let mut results = Vec::new();
