@@ -1,6 +1,6 @@
 //! What must run before what: the ops of a function, and the functions of a program.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::{Module, Violation};
 
 use crate::dialect::{Function, Operation, Program, Tensor};
@@ -60,12 +60,11 @@ impl Dependences {
         let mut complete_after: FxHashMap<Tensor, usize> = FxHashMap::default();
         let mut updates = Vec::new();
         for (node, op) in ops.iter().enumerate() {
-            let updated = if op.opcode(m) == "CALL" { op.inputs(m) } else { Vec::new() };
-            for tensor in op.outputs(m) {
-                if updated.contains(&tensor) {
-                    updates.push((node, tensor));
-                    continue;
-                }
+            updates.extend(op.updates(m).into_iter().map(|tensor| (node, tensor)));
+        }
+        let updated: FxHashSet<_> = updates.iter().copied().collect();
+        for (node, op) in ops.iter().enumerate() {
+            for tensor in op.outputs(m).into_iter().filter(|&t| !updated.contains(&(node, t))) {
                 let join = *complete_after.entry(tensor).or_insert_with(|| {
                     predecessors.push(Vec::new());
                     predecessors.len() - 1
@@ -78,11 +77,10 @@ impl Dependences {
             predecessors[node]
                 .extend(complete_after.insert(tensor, node).filter(|&last| last != node));
         }
-        let updates: rustc_hash::FxHashSet<_> = updates.into_iter().collect();
         let nodes: FxHashMap<_, _> = ops.iter().copied().zip(0..).collect();
         for (node, op) in ops.iter().enumerate() {
             let read = op.inputs(m).into_iter().chain(op.depend_operands(m));
-            let read = read.filter(|&tensor| !updates.contains(&(node, tensor)));
+            let read = read.filter(|&tensor| !updated.contains(&(node, tensor)));
             predecessors[node].extend(read.filter_map(|tensor| complete_after.get(&tensor)));
             predecessors[node]
                 .extend(op.control_predecessors(m).iter().filter_map(|op| nodes.get(op)));

@@ -17,9 +17,14 @@ pub struct DiffOptions {
 }
 
 impl DiffOptions {
-    pub(super) fn ignores(&self, key: &str) -> bool {
+    pub(super) fn ignores_key(&self, key: &str) -> bool {
         let is_location = matches!(key, "file" | "line" | "backtrace" | "filename" | "lineno");
-        is_location && !self.locations || self.ignored_keys.iter().any(|ignored| ignored == key)
+        is_location && !self.locations || self.ignores_attribute(key)
+    }
+
+    /// A named attribute is never a location, whatever its name.
+    pub(super) fn ignores_attribute(&self, name: &str) -> bool {
+        self.ignored_keys.iter().any(|ignored| ignored == name)
     }
 }
 
@@ -37,6 +42,7 @@ pub struct Diff {
 
 impl Diff {
     /// Adds the result of another comparison.
+    #[doc(hidden)]
     pub fn merge(&mut self, other: Diff) {
         self.changes.extend(other.changes);
         self.renumbered |= other.renumbered;

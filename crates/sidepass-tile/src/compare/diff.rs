@@ -1,6 +1,6 @@
 //! Compares two programs, function by function.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -57,11 +57,13 @@ pub fn diff(old: &Module, new: &Module, options: &DiffOptions) -> Result<Diff, V
 
 impl Diff {
     /// The difference that a whole program makes by being added.
+    #[doc(hidden)]
     pub fn adding(m: &Module) -> Diff {
         Diff::one_sided(m, ChangeKind::Added)
     }
 
     /// The difference that a whole program makes by being removed.
+    #[doc(hidden)]
     pub fn removing(m: &Module) -> Diff {
         Diff::one_sided(m, ChangeKind::Removed)
     }
@@ -230,8 +232,7 @@ impl Comparison<'_> {
         {
             return Vec::new();
         }
-        let mut unseen: std::collections::BTreeMap<_, _> =
-            new_fields.iter().map(|f| (f.key, f)).collect();
+        let mut unseen: BTreeMap<_, _> = new_fields.iter().map(|f| (f.key, f)).collect();
         let differs =
             |field: &&Field| unseen.remove(&field.key).is_none_or(|other| !is_same(field, other));
         let keys: Vec<_> = old_fields.iter().filter(differs).map(|field| field.key).collect();

@@ -183,7 +183,7 @@ struct Blanked {
 }
 
 /// The keys of the fields that stand for an op's operands.
-pub(super) const OPERAND_KEYS: [&str; 4] =
+const OPERAND_KEYS: [&str; 4] =
     ["ioperands", "ooperands", "depend_operands", "control_predecessors"];
 
 /// Makes the models of one module.
@@ -305,9 +305,14 @@ fn compared_value(
     key: &str,
     attr: Attr,
 ) -> Option<Json> {
-    let mut value = data::to_json(m, attr).filter(|_| !options.ignores(key))?;
+    let mut value = data::to_json(m, attr).filter(|_| !options.ignores_key(key))?;
     if let (Json::Object(entries), "op_attr" | "semantic_label") = (&mut value, key) {
-        entries.retain(|key, _| !options.ignores(key));
+        let ignores = if key == "op_attr" {
+            DiffOptions::ignores_attribute
+        } else {
+            DiffOptions::ignores_key
+        };
+        entries.retain(|name, _| !ignores(options, name));
         return (!entries.is_empty()).then_some(value);
     }
     (!entity.is_default(key, &value)).then_some(value)

@@ -33,12 +33,12 @@ impl Program {
     }
 
     /// Whether every callee should be here. A pass's dump holds one function, without its callees.
-    pub fn is_whole(self, m: &Module) -> bool {
+    pub(crate) fn is_whole(self, m: &Module) -> bool {
         field(m, self.0, "curr_funcmagic").is_some() || self.functions(m).len() > 1
     }
 
     /// The functions by the hash that calls name them with. Of two with one hash, the first counts.
-    pub fn callees(self, m: &Module) -> FxHashMap<u64, Function> {
+    pub(crate) fn callees(self, m: &Module) -> FxHashMap<u64, Function> {
         let functions = self.functions(m).into_iter().rev();
         functions.filter_map(|function| Some((function.hash(m)?, function))).collect()
     }
@@ -131,13 +131,18 @@ impl Function {
             .collect()
     }
 
-    /// Whether the order of the ops is part of the meaning: the function has syncs, or is a block
-    /// graph whose tensors have been given addresses.
+    /// Whether the order of the ops is part of the meaning: the function has syncs, or a CALL
+    /// that updates a tensor which another op reads, or is a block graph whose tensors have been
+    /// given addresses.
     pub fn is_scheduled(self, m: &Module) -> bool {
         let is_block =
             matches!(self.graph_type(m), Some(GraphType::BLOCK_GRAPH | GraphType::LEAF_VF_GRAPH));
+        let has_a_place = |op: &Operation| {
+            opcodes::is_sync(op.opcode(m))
+                || op.updates(m).iter().any(|tensor| tensor.consumers(m).len() > 1)
+        };
         is_block && self.tensors(m).iter().any(|tensor| tensor.memory_range(m).is_some())
-            || self.operations(m).iter().any(|op| opcodes::is_sync(op.opcode(m)))
+            || self.operations(m).iter().any(has_a_place)
     }
 
     /// Starts to change the function.

@@ -69,7 +69,8 @@ impl CoreType {
 
 /// Whether an op's place in the list is its meaning: syncs, barriers and phase marks.
 pub(crate) fn is_sync(opcode: &str) -> bool {
-    opcode.contains("SYNC") || opcode.starts_with("BAR.") || opcode.starts_with("PHASE")
+    opcode.contains("SYNC")
+        || ["BAR.", "PHASE", "WAIT_FLAG"].iter().any(|start| opcode.starts_with(start))
 }
 
 pub(crate) fn is_alloc(opcode: &str) -> bool {

@@ -6,6 +6,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use sidepass_ir::{Attr, Module, Op};
 
 use super::{
@@ -75,6 +76,15 @@ impl Operation {
     /// The tensors that it writes.
     pub fn outputs(self, m: &Module) -> Vec<Tensor> {
         m.operands(self.0)[self.output_range(m)].iter().copied().map(Tensor).collect()
+    }
+
+    /// The tensors that it both reads and writes. Only a CALL may have any.
+    pub(crate) fn updates(self, m: &Module) -> Vec<Tensor> {
+        if self.opcode(m) != "CALL" {
+            return Vec::new();
+        }
+        let inputs = FxHashSet::from_iter(self.inputs(m));
+        self.outputs(m).into_iter().filter(|tensor| inputs.contains(tensor)).collect()
     }
 
     fn extra_operands(

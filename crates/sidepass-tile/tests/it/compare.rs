@@ -167,6 +167,38 @@ fn order_counts_once_a_block_graph_is_scheduled() {
 }
 
 #[test]
+fn order_counts_around_a_call_that_updates_a_tensor() {
+    let graph = |steps: [&str; 2], updates: bool| {
+        let mut graph = Graph::new("root", 2);
+        let (x, y, z) = (graph.incast(&[8, 8]), graph.outcast(&[8, 8]), graph.outcast(&[8, 8]));
+        for step in steps {
+            let output = match step {
+                "EXP" => y,
+                _ if updates => x,
+                _ => z,
+            };
+            graph.op(step, &[x], &[output]);
+        }
+        graph.dump()
+    };
+    for updates in [false, true] {
+        let [old, new] = [["EXP", "CALL"], ["CALL", "EXP"]].map(|steps| graph(steps, updates));
+        assert_eq!(report(&old, &new).starts_with("moved op"), updates);
+        assert_eq!(normalized(&old) != normalized(&new), updates);
+    }
+}
+
+#[test]
+fn a_named_attribute_is_no_location() {
+    let graph = |line: i64| {
+        let mut graph = Graph::new("f", 1);
+        graph.op("NOP", &[], &[])["op_attr"] = json!({"line": line});
+        graph.dump()
+    };
+    assert!(report(&graph(1), &graph(2)).contains("op_attr.line: 1 -> 2"));
+}
+
+#[test]
 fn an_op_hash_sees_its_tensors_and_no_magics() {
     let op_hashes = |dump: &Value| {
         let m = &read(dump);
