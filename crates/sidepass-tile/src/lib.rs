@@ -1,7 +1,8 @@
 //! PyPTO's graph dumps as a dialect of the sidepass IR: read, check, edit, compare and analyse.
 //!
 //! A [`Module`](sidepass_ir::Module) holds one [`Program`]. The handles on its parts are `Copy`
-//! ids whose methods take the module, and an [`Editor`] makes every change.
+//! ids whose methods take the module, and an [`Editor`] makes every change. Items that these
+//! pages do not show are for the `sidepass` command alone, and may change in any release.
 //!
 //! ```
 //! use sidepass_tile::{DataType, Program};
@@ -26,6 +27,7 @@ mod data;
 mod dialect;
 mod json;
 mod magics;
+#[doc(hidden)]
 pub mod passes;
 mod ssa;
 mod verify;
@@ -44,4 +46,6 @@ pub use dialect::{
 pub use json::read::{Dump, ReadError, read_json};
 pub use json::write::{lost_in_json, write_json};
 pub use ssa::write_ssa;
-pub use verify::{json_place, verify, verify_form, verify_graphs};
+pub use verify::verify;
+#[doc(hidden)]
+pub use verify::{json_place, verify_form, verify_graphs};

@@ -34,7 +34,8 @@ pub(crate) fn mentions(m: &Module, function: Function) -> impl Iterator<Item = (
     entities(m, function).flat_map(move |(entity, op)| {
         let own = (Table::Of(entity), dialect::magic(m, entity, op));
         let mut found = Vec::new();
-        for &(key, attr) in m.entries(m.attrs(op)) {
+        let fields = m.entries(m.attrs(op)).iter();
+        for &(key, attr) in fields.filter(|field| m.str(field.0) != entity.magic_key()) {
             let magics = known.entry((entity, key, attr));
             let magics = magics.or_insert_with(|| in_field(m, entity, m.str(key), attr));
             found.extend(magics.iter().filter(|&&other| other != own).map(|&(t, n)| (op, t, n)));

@@ -156,7 +156,9 @@ fn check_fields(
     }
     for &(name, attr) in m.entries(m.attrs(op)) {
         let (key, layout) = (m.str(name), dialect::layout(m, op, m.str(name)));
-        if sound.insert((entity, layout, name, attr)) {
+        // No magic comes twice, so to remember it would only grow the table.
+        let is_magic = key == entity.magic_key();
+        if is_magic || sound.insert((entity, layout, name, attr)) {
             if entity.structural().contains(&key) {
                 return Err(format!("cannot have an attribute '{key}'"));
             }

@@ -103,7 +103,7 @@ impl Costs {
     }
 
     /// The latency that the table gives an op, if a row fits it.
-    pub fn table_latency(&self, m: &Module, op: Operation) -> Option<u64> {
+    pub(crate) fn table_latency(&self, m: &Module, op: Operation) -> Option<u64> {
         let rows = self.rows.get(op.opcode(m))?;
         let tensors = op.sized_by(m);
         let shapes: Vec<_> = tensors.iter().map(|tensor| tensor.valid_shape(m)).collect();
@@ -116,7 +116,7 @@ impl Costs {
     }
 
     /// The latency of an op by itself, without any callee.
-    pub fn latency(&self, m: &Module, op: Operation) -> u64 {
+    pub(crate) fn latency(&self, m: &Module, op: Operation) -> u64 {
         let dumped = || op.latency(m).filter(|_| !self.by_rule);
         self.table_latency(m, op).or_else(dumped).unwrap_or_else(|| op.rule_latency(m))
     }

@@ -250,6 +250,7 @@ impl FromStr for Sym {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<Json> for Sym {
     type Error = String;
 
@@ -262,18 +263,12 @@ impl TryFrom<Json> for Sym {
     }
 }
 
-impl From<&Sym> for Json {
-    fn from(sym: &Sym) -> Json {
-        match sym {
-            Sym::Constant(value) => (*value).into(),
-            _ => sym.to_string().into(),
-        }
-    }
-}
-
 impl Serialize for Sym {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Json::from(self).serialize(serializer)
+        match self {
+            Sym::Constant(value) => value.serialize(serializer),
+            _ => serializer.collect_str(self),
+        }
     }
 }
 

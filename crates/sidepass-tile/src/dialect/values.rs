@@ -50,6 +50,7 @@ pub struct DistributedTile {
 /// The name that the programmer gave to a stretch of ops.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct SemanticLabel {
     /// The name.
     pub label: String,

@@ -104,7 +104,7 @@ impl Form {
                     let code = value.as_i64().ok_or_else(|| expected("an integer", value))?;
                     Some(numbering.readable(code))
                 }
-                Form::Sym => Sym::decode(value).map(|sym| Json::from(&sym)),
+                Form::Sym => Sym::decode(value).map(|sym| json!(sym)),
                 Form::Detail => Detail::decode(value, layout).map(|detail| json!(detail)),
                 Form::Tile => tile_shape::lift(value),
                 Form::NamedAttrs => {

@@ -77,7 +77,10 @@ pub fn read_json(text: &str) -> Result<Dump, ReadError> {
 
 fn without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(message.clone(), |(message, _)| message.to_owned())
+    match message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message) {
+        "recursion limit exceeded" => "is nested deeper than the limit of 127 levels".to_owned(),
+        message => message.to_owned(),
+    }
 }
 
 fn parse<'a, T: serde::Deserialize<'a>>(key: &str, text: &'a str) -> Result<T, Fault> {
@@ -105,6 +108,7 @@ struct Reader<'a> {
     module: Module,
     types: Types,
     block: Block,
+    /// The values that were met so far, but for magics, which do not come again.
     lifted: FxHashMap<(Entity, Layout, Cow<'a, str>, &'a str), Lifted>,
     /// The tensors and raw tensors of the current function, by magic.
     declared: FxHashMap<(Entity, i64), Value>,
@@ -159,7 +163,9 @@ impl<'a> Reader<'a> {
         let is_default = entity.is_default(key, &value);
         let value = self.lift(entity, layout, key, value)?;
         let lifted = Lifted { key: self.module.intern(key), value, is_default };
-        self.lifted.insert(id, lifted);
+        if key != entity.magic_key() {
+            self.lifted.insert(id, lifted);
+        }
         Ok(lifted)
     }
 

@@ -73,7 +73,7 @@ type Written = Result<(), Violation>;
 struct Writer<'m> {
     module: &'m Module,
     out: Vec<u8>,
-    /// Where each value was first written at each depth. Most come up again and again.
+    /// Where each value was first written at each depth. All but magics come up again.
     written: FxHashMap<(Entity, Layout, &'m str, Source, usize), Range<usize>>,
 }
 
@@ -172,7 +172,9 @@ impl<'m> Writer<'m> {
         };
         let start = self.out.len();
         self.value(&value, depth)?;
-        self.written.insert(id, start..self.out.len());
+        if key != entity.magic_key() {
+            self.written.insert(id, start..self.out.len());
+        }
         Ok(())
     }
 

@@ -254,7 +254,7 @@ fn bad_json_is_refused_with_its_place() {
         $.functions[0].tensors[1].rawtensor: dangling magic: the function has no raw tensor 7
         $.functions[0].tensors[2].shape[1]: expected a signed 64-bit integer, not "8"
         $.functions[0].operations[1]: has the key 'opmagic' twice
-        $.functions[0].operations[1].line: recursion limit exceeded
+        $.functions[0].operations[1].line: is nested deeper than the limit of 127 levels
     "#]]
     .assert_eq(&errors.concat());
 }
