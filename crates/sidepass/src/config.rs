@@ -5,17 +5,16 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use sidepass_wire::OnError;
 
-use crate::document::Part;
+use crate::document::Source;
 use crate::pipeline::{self, FileFilter, Glob, PassOptions, Request};
 
 const FILE_NAME: &str = "sidepass.toml";
 const FORMAT_VERSION: u32 = 1;
-const MAX_SIZE: u64 = 1 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -44,14 +43,27 @@ struct Pass {
     name: String,
     #[serde(default)]
     options: BTreeMap<String, Value>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "not_empty")]
     files: Vec<Glob>,
     #[serde(default)]
     skip_files: Vec<Glob>,
-    #[serde(default, deserialize_with = "name_globs")]
-    functions: Vec<String>,
-    #[serde(default, deserialize_with = "name_globs")]
-    skip_functions: Vec<String>,
+    #[serde(default, deserialize_with = "not_empty")]
+    functions: Vec<NameGlob>,
+    #[serde(default)]
+    skip_functions: Vec<NameGlob>,
+}
+
+/// A glob for functions. It is only checked here, since the pass's server does the matching.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct NameGlob(String);
+
+impl TryFrom<String> for NameGlob {
+    type Error = glob::PatternError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        glob::Pattern::new(&text).map(|_| Self(text))
+    }
 }
 
 #[derive(Deserialize)]
@@ -95,16 +107,10 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let name = path.display();
-        let size = fs::metadata(path).map_or(0, |file| file.len());
-        ensure!(size <= MAX_SIZE, "{name} is larger than the limit of {MAX_SIZE} bytes");
-        let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
-        let config: Self = toml::from_str(&text).map_err(|error| {
-            let before = text.get(..error.span().unwrap_or_default().start).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
-            let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;
-            let file = Part { name: &name.to_string(), text: &text, first_line: 1 };
-            file.error(line as u32, column as u32, error.message())
+        let source = Source::read_config(path)?;
+        let file = source.whole();
+        let config: Self = toml::from_str(file.text).map_err(|error| {
+            file.error_at(error.span().unwrap_or_default().start, error.message())
         })?;
         let path = std::path::absolute(path)?;
         let folder = path.parent().unwrap_or(&path).canonicalize()?;
@@ -146,8 +152,8 @@ impl Pass {
             options: options.collect(),
             config: Some(config.to_owned()),
             files: FileFilter { only: self.files, skip: self.skip_files },
-            functions: self.functions,
-            skip_functions: self.skip_functions,
+            functions: self.functions.into_iter().map(|glob| glob.0).collect(),
+            skip_functions: self.skip_functions.into_iter().map(|glob| glob.0).collect(),
         }
     }
 }
@@ -159,10 +165,10 @@ fn known_version<'de, D: Deserializer<'de>>(input: D) -> Result<(), D::Error> {
     }
 }
 
-fn name_globs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    let globs = Vec::<String>::deserialize(input)?;
-    let checked = globs.iter().try_for_each(|text| glob::Pattern::new(text).map(drop));
-    checked.map(|()| globs).map_err(Error::custom)
+/// An empty list would read as no list, and so choose everything.
+fn not_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
+    let list = Some(Vec::deserialize(input)?).filter(|list| !list.is_empty());
+    list.ok_or_else(|| Error::custom("the list is empty; leave the key out to choose everything"))
 }
 
 fn timeout<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u64>, D::Error> {

@@ -1,7 +1,8 @@
-//! The files that `opt` and `diff` read: their text, their format, and errors that show the line.
+//! The files that the command reads: their text, their format, and errors that show the line.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -18,8 +19,11 @@ const PYPTO_SSA: &[u8] = b"-------------";
 const GZIP: &[u8] = b"\x1f\x8b";
 /// The line between the parts of a file of tests.
 pub const SPLIT_MARKER: &str = "// -----";
+/// A size in bytes, and in words.
+type Limit = (u64, &'static str);
 /// Offsets in the IR are 32 bits wide.
-const MAX_BYTES: u64 = 1 << 31;
+const MAX_INPUT: Limit = (1 << 31, "2 GiB");
+const MAX_CONFIG: Limit = (1 << 20, "1 MiB");
 
 /// A format that sidepass reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -70,15 +74,24 @@ impl Source {
                  mlir-opt --allow-unregistered-dialect --mlir-print-op-generic {file}"
             );
         }
+        Self::decode(name, bytes)
+    }
+
+    /// Reads a plain file that every compile may read, and that must therefore be small.
+    pub fn read_config(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let bytes = read_file(path, MAX_CONFIG).with_context(|| format!("cannot read {name}"))?;
+        Self::decode(name, bytes)
+    }
+
+    fn decode(name: String, bytes: Vec<u8>) -> Result<Self> {
         match String::from_utf8(bytes) {
             Ok(text) => Ok(Self { name, text }),
             Err(error) => {
                 let (text, valid) =
                     (String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to());
-                let line = text[..valid].matches('\n').count() as u32 + 1;
-                let column = valid - text[..valid].rfind('\n').map_or(0, |end| end + 1) + 1;
                 let part = Part { name: &name, text: &text, first_line: 1 };
-                Err(part.error(line, column as u32, "the file is not UTF-8; save it as that"))
+                Err(part.error_at(valid, "the file is not UTF-8; save it as that"))
             }
         }
     }
@@ -91,23 +104,29 @@ impl Source {
 
 fn read_bytes(path: &Path, is_stdin: bool) -> io::Result<Vec<u8>> {
     let bytes = match is_stdin {
-        true => read_limited(io::stdin(), 0)?,
-        false => read_limited(std::fs::File::open(path)?, path.metadata()?.len())?,
+        true => read_limited(io::stdin(), 0, MAX_INPUT)?,
+        false => read_file(path, MAX_INPUT)?,
     };
     match bytes.starts_with(GZIP) {
-        true => read_limited(flate2::read::MultiGzDecoder::new(&bytes[..]), 0),
+        true => read_limited(flate2::read::MultiGzDecoder::new(&bytes[..]), 0, MAX_INPUT),
         false => Ok(bytes),
     }
 }
 
-fn read_limited(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("it is larger than 2 GiB");
-    if size > MAX_BYTES {
+fn read_file(path: &Path, limit: Limit) -> io::Result<Vec<u8>> {
+    read_limited(File::open(path)?, path.metadata()?.len(), limit)
+}
+
+/// `size` is 0 for a stream, whose size only reading tells.
+fn read_limited(input: impl Read, size: u64, (most, words): Limit) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("it is larger than {words}"));
+    if size > most {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    let read = input.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if read as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize + 1)?;
+    let read = input.take(most + 1).read_to_end(&mut bytes)?;
+    if read as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
 impl<'a> Part<'a> {
@@ -153,7 +172,7 @@ impl<'a> Part<'a> {
     }
 
     /// No MLIR file starts as a JSON object or array does, except with `{-#`.
-    pub fn is_json(self) -> bool {
+    fn is_json(self) -> bool {
         let text = self.text.trim_start();
         text.starts_with(['{', '[']) && !text.starts_with("{-#")
             || text.trim_end() == "null"
@@ -189,6 +208,14 @@ impl<'a> Part<'a> {
     pub fn parse_mlir(self) -> Result<Module> {
         text::parse_into(sidepass_mlir::new_module(), self.text, self.name, self.first_line)
             .map_err(|error| self.error(error.line(), error.column(), error.message()))
+    }
+
+    /// Like [`Part::error`], for the place at an offset in the text.
+    pub fn error_at(self, offset: usize, message: impl Display) -> Error {
+        let before = self.text.get(..offset).unwrap_or_default();
+        let line = self.first_line + before.matches('\n').count() as u32;
+        let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;
+        self.error(line, column as u32, message)
     }
 
     /// An error that names a place and shows its line. The column counts bytes.

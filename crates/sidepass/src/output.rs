@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
@@ -37,6 +37,11 @@ fn say(style: Style, level: &str, message: impl Display) {
     let _ = anstream::stderr().write_all(line.as_bytes());
 }
 
+/// Keeps a file's text from breaking its line, or from sending commands to the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(['\n', '\r', '\t'], " ").replace(char::is_control, "\u{fffd}")
+}
+
 /// Shows that long work goes on, until it is dropped. Off a terminal it shows nothing.
 pub fn spinner(message: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("it is valid");
@@ -54,7 +59,10 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// Writes to the file that `-o` named, or to stdout if it named none or `-`.
 pub fn write_to(path: Option<&Path>, contents: &[u8]) -> Result<()> {
     match path {
-        Some(path) if path != Path::new("-") => write_file(path, contents),
+        // A rename would replace the file that stdout is appended to.
+        Some(path) if path != Path::new("-") && path != Path::new("/dev/stdout") => {
+            write_file(path, contents)
+        }
         _ => {
             let mut out = io::stdout().lock();
             out.write_all(contents).and_then(|()| out.flush()).context("cannot write to stdout")

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::document::Source;
+use crate::output::printable;
 
 /// A longer cell pushes its own row out, and does not widen all the others.
 const MAX_COLUMN_WIDTH: usize = 48;
@@ -54,12 +56,10 @@ impl Remark {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Remark>> {
-    let name = path.display();
-    let text = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
-    let text = text.with_context(|| format!("cannot read {name}"))?;
-    let remarks = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    let source = Source::read(path)?;
+    let remarks = serde_json::Deserializer::from_str(source.whole().text);
     let remarks: Result<_, _> = remarks.into_iter().collect();
-    remarks.map_err(|error| anyhow!("{name} is not a file of remarks: {error}"))
+    remarks.map_err(|error| anyhow!("{} is not a file of remarks: {error}", source.name))
 }
 
 /// One row for each remark, and then each pass's totals.
@@ -88,11 +88,6 @@ fn row(remark: &Remark) -> [String; 5] {
     };
     let function = remark.function.as_deref().filter(|name| !name.is_empty()).unwrap_or("-");
     [place, function, &remark.pass, remark.kind.name(), &remark.message].map(printable)
-}
-
-/// Keeps a name from breaking its row, or from sending commands to the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn totals(remarks: &[Remark]) -> impl Iterator<Item = String> {

@@ -7,7 +7,7 @@ use glob::{MatchOptions, Pattern, PatternError};
 
 #[derive(Clone, Debug, Default)]
 pub struct FileFilter {
-    /// None means every file.
+    /// An empty list means every file.
     pub only: Vec<Glob>,
     pub skip: Vec<Glob>,
 }
@@ -44,16 +44,21 @@ fn relative_to(path: &Path, base: &Path) -> PathBuf {
 pub struct Glob {
     pattern: Pattern,
     is_absolute: bool,
+    is_anywhere: bool,
 }
 
 impl TryFrom<String> for Glob {
     type Error = PatternError;
 
     fn try_from(text: String) -> Result<Self, PatternError> {
-        let text = text.trim_end_matches('/');
-        let anywhere = if text.contains('/') { "" } else { "**/" };
+        let text = match text.trim_end_matches('/') {
+            "." => "./*",
+            text => text,
+        };
+        let is_anywhere = !text.contains('/');
+        let anywhere = if is_anywhere { "**/" } else { "" };
         let pattern = Pattern::new(&format!("{anywhere}{}", text.trim_start_matches("./")))?;
-        Ok(Self { pattern, is_absolute: text.starts_with('/') })
+        Ok(Self { pattern, is_absolute: text.starts_with('/'), is_anywhere })
     }
 }
 
@@ -61,6 +66,11 @@ impl Glob {
     /// Whether it matches the file, or a folder above it.
     fn covers(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let leaves = |path: &Path| path.starts_with("..");
+        // No wildcard stands for the `..` that leads out of the base.
+        if !self.is_anywhere && leaves(path) && !leaves(self.pattern.as_str().as_ref()) {
+            return false;
+        }
         path.ancestors().any(|part| self.pattern.matches_with(&part.to_string_lossy(), options))
     }
 }
@@ -82,6 +92,10 @@ mod tests {
             ("./a.c", "/p/src/a.c", false),
             ("vendor/", "/p/lib/vendor/z/a.c", true),
             ("p", "/p/a.c", false),
+            (".", "/p/src/a.c", true),
+            ("./", "/q/a.c", false),
+            ("*/q/*.c", "/q/a.c", false),
+            ("*.c", "/q/a.c", true),
             ("../q/*.c", "/q/a.c", true),
             ("/q/*.c", "/q/a.c", true),
         ] {

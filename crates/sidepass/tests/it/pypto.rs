@@ -181,6 +181,8 @@ fn the_log_gives_each_pass_a_verdict() {
         === Pass_100_Crash: incomplete
     "#]]
     .assert_eq(&log);
+    let log: Value = run(&folder, "diff --json --log out").1.parse().unwrap();
+    assert_eq!([&log["comparisons"][1]["same"], &log["comparisons"][4]["same"]], [true, false]);
 }
 
 #[test]

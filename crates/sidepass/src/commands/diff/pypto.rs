@@ -10,9 +10,9 @@ use sidepass_diff::DiffOptions;
 use sidepass_ir::Module;
 use sidepass_tile::{Change, ChangeKind, Diff};
 
-use super::render::{Report, printable};
+use super::render::Report;
 use super::{Changes, Step, load_module};
-use crate::output::CYAN;
+use crate::output::{CYAN, printable};
 
 pub fn diff(old: &Module, new: &Module, options: &DiffOptions) -> Result<Diff> {
     let mut tile_options = sidepass_tile::DiffOptions::default();

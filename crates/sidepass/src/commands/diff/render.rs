@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use sidepass_diff::{Change, ChangeKind, Diff, Line, Section};
 
 use super::{Changes, Step, pypto};
-use crate::output::{self, BOLD, CYAN};
+use crate::output::{self, BOLD, CYAN, printable};
 
 /// The rest of a longer line is left out, as a constant may have megabytes.
 const MAX_SHOWN_CHARS: usize = 1000;
@@ -76,7 +76,7 @@ fn step_json(step: &Step) -> Value {
         "old": step.old,
         "new": step.new,
         "pass": step.pass,
-        "same": !step.differs(),
+        "same": !step.differs() && !matches!(step.diff, Some(Changes::Unfinished)),
         "verdict": step.verdict(),
         "changes": changes,
     })
@@ -101,7 +101,8 @@ fn changes_json(diff: &Diff) -> Value {
 }
 
 fn write_step(out: &mut impl Write, step: &Step) -> io::Result<()> {
-    match (&step.pass, &step.diff, &step.old, &step.new) {
+    let [pass, old, new] = [&step.pass, &step.old, &step.new].map(|s| s.as_deref().map(printable));
+    match (pass, &step.diff, old, new) {
         (Some(pass), None, ..) => writeln!(out, "=== {pass}: first dump, nothing to compare with"),
         (Some(pass), ..) if !step.differs() => writeln!(out, "=== {pass}: {}", step.verdict()),
         (Some(pass), ..) => writeln!(out, "{BOLD}=== {pass}{BOLD:#}"),
@@ -161,9 +162,4 @@ fn write_change(out: &mut impl Write, change: &Change) -> io::Result<()> {
 fn common_start_to_skip(old: &str, new: &str) -> usize {
     let common = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
     if common < MAX_SHOWN_CHARS * 9 / 10 || old == new { 0 } else { common - MAX_SHOWN_CHARS / 10 }
-}
-
-/// Keeps a file's control characters from steering the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

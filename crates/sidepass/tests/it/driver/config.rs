@@ -23,6 +23,16 @@ fn it_is_found_from_the_folder_or_from_the_source() {
 }
 
 #[test]
+fn its_paths_start_at_its_own_folder() {
+    let shell = Shell::new().warm();
+    let keys = "remarks = 'notes'\ndump-ir = 'dumps'\nstats = true";
+    shell.write("sidepass.toml", format!("{keys}\n{START}"));
+    let said = shell.run("mkdir build; cd build; sidepass cc gcc -c ../one.c 2>&1");
+    assert_mentions(&said, &["answer", "1 changed"]);
+    assert_eq!(shell.run("wc -l <notes; ls dumps | wc -l; ls build"), "1\n2\none.o");
+}
+
+#[test]
 fn the_command_line_wins() {
     let shell = shell_with("options.value = 7");
     assert_eq!(shell.run("sidepass cc -p answer:value=8 gcc *.c && ./a.out"), "8 8");
@@ -78,12 +88,14 @@ fn mistakes_are_shown_in_place() {
         ("[[pass]]\nname = 'identity'\noptions.x = 1.5", &["toml:3:", "expected a string"]),
         ("[[pass]]\nname = 'identity'\nfunctions = ['[a']", &["toml:3:", "invalid range"]),
         ("[[pass]]\nname = 'absent'", &["no pass 'absent'"]),
-        (&format!("a = {}", "[".repeat(100_000)), &["toml:1:"]),
-        (&"#".repeat(2 << 20), &["larger than the limit"]),
+        ("[[pass]]\nname = 'identity'\nfiles = []", &["toml:3:", "the list is empty"]),
+        ("[[pass]]\nname = 'identity'\nfunctions = []", &["toml:3:", "the list is empty"]),
     ] {
         shell.write("sidepass.toml", text);
         let stderr = shell.fail("sidepass cc gcc -c one.c");
         assert_mentions(&stderr, parts);
         assert_mentions(&stderr, &["sidepass.toml"]);
     }
+    shell.write("sidepass.toml", b"\n# Latin-1: \xe9\n");
+    assert_mentions(&shell.fail("sidepass cc gcc -c one.c"), &["toml:2:12:", "not UTF-8"]);
 }

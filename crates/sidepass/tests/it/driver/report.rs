@@ -21,7 +21,7 @@ fn shell() -> Shell {
 fn the_table_is_in_source_order() {
     expect![[r#"
         PLACE         FUNCTION  PASS  KIND     MESSAGE
-        -             -         unit  note      [2Jdone
+        -             -         unit  note     �[2Jdone
         src/a b.c:9   blur      licm  applied  hoisted
         src/a b.c:41  blur      licm  missed   may alias the store
 
@@ -59,6 +59,12 @@ fn a_bad_line_is_named_and_the_old_output_stays() {
         shell.fail(r#"echo old >out; echo '{"pass":1}' >>remarks; sidepass report remarks -o out"#);
     assert_mentions(&stderr, &["remarks", "line 5"]);
     assert_eq!(shell.read("out"), "old\n");
+}
+
+#[test]
+fn output_to_dev_stdout_keeps_the_file_behind_it() {
+    let script = "echo old >log; sidepass report /dev/null -o /dev/stdout >>log; cat log";
+    assert_eq!(shell().run(script), "old\nno remarks");
 }
 
 #[test]
