@@ -25,7 +25,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let line = CommandLine::split(args.command);
     let arguments = Arguments::read(&line.arguments);
     let mut pipeline = args.options.pipeline(&arguments)?;
-    let is_missing = || which::which(&line.compiler).is_err();
+    // A launcher may yet find a compiler that we cannot, and would run it without the passes.
+    let is_missing = || line.launchers.is_empty() && which::which(&line.compiler).is_err();
     if pipeline.infos.is_empty() || arguments.goal == Goal::NoCode || is_missing() {
         return Ok(replace_process(line.with_flags(&[])));
     }

@@ -1,6 +1,6 @@
 //! ccache hits when nothing changed, and only then.
 
-use super::Shell;
+use super::{Shell, assert_mentions};
 
 /// Compiles `one.c` through ccache, and says how that went and what `one` returns.
 fn build(shell: &Shell, options: &str) -> String {
@@ -53,4 +53,12 @@ fn ccache_may_go_by_the_compilers_name() {
     shell.run("mkdir bin && ln -s $(type -P ccache) bin/gcc");
     assert_eq!(build(&shell, "$ANSWER bin/gcc"), "miss 7");
     assert_eq!(build(&shell, "$ANSWER bin/gcc"), "hit 7");
+}
+
+#[test]
+fn a_compiler_that_only_ccache_finds_is_not_run_without_the_passes() {
+    let shell = Shell::new();
+    shell.run("mkdir bin && ln -s $(type -P gcc) bin/hidden-gcc");
+    let stderr = shell.fail("CCACHE_PATH=$PWD/bin sidepass cc $ANSWER ccache hidden-gcc -c one.c");
+    assert_mentions(&stderr, &["cannot find the compiler hidden-gcc"]);
 }
