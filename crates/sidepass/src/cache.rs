@@ -81,10 +81,11 @@ pub fn remember<T: Wire>(
     key: &impl Wire,
     compute: impl FnOnce(&mut Vec<Stamp>) -> Result<T>,
 ) -> Result<T> {
-    let (Some(root), Ok(own_path)) = (&FOLDERS.writable, env::current_exe()) else {
+    // The cache itself may be open to readers, and a lax umask would let them write to a file.
+    let (Some(folder), Ok(own_path)) = (private_folder("known"), env::current_exe()) else {
         return compute(&mut Vec::new());
     };
-    let path = root.join(format!("{kind}-{}", digest(&(digest(key), own_path.clone()))));
+    let path = folder.join(format!("{kind}-{}", digest(&(digest(key), own_path.clone()))));
     if let Some(known) = recall(&path) {
         return Ok(known);
     }

@@ -110,6 +110,15 @@ fn a_read_only_cache_is_still_read_but_a_shared_one_is_not() {
 }
 
 #[test]
+fn a_lax_umask_lets_nobody_change_what_is_cached() {
+    let script = format!(
+        "{COLD}; mkdir -m 755 cache; umask 0; {BUILD_AND_RUN}
+         find cache -maxdepth 1 -perm /022 ! -name '*.lock'"
+    );
+    assert_eq!(cold_shell().run(&script), "7 7");
+}
+
+#[test]
 fn a_compiler_upgraded_in_place_gets_a_new_shim() {
     let shell = cold_shell();
     shell.run("mkdir lib && cp $(gcc -print-prog-name=cc1) lib");
