@@ -3,7 +3,7 @@
 //! Each block of its body is a node. The regions of an op in it, such as `scf.for`, are
 //! indented lines in that node.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use sidepass_ir::analysis::{Cfg, Dominators, LoopTree};
 use sidepass_ir::text::{Locations, PrintOptions, Printer};
@@ -31,7 +31,7 @@ pub fn units(m: &Module) -> Vec<(String, Unit)> {
     let children =
         |op| m.regions(op).iter().flat_map(|&r| m.blocks(r)).flat_map(|&block| m.ops(block));
     let (mut units, mut loose) = (Vec::new(), Vec::new());
-    let mut scopes = std::collections::VecDeque::from([(String::new(), m.root())]);
+    let mut scopes = VecDeque::from([(String::new(), m.root())]);
     while let Some((prefix, scope)) = scopes.pop_front() {
         for op in children(scope) {
             let name = sidepass_mlir::symbol_name(m, op);
@@ -51,6 +51,19 @@ pub fn units(m: &Module) -> Vec<(String, Unit)> {
     }
     units.extend((!loose.is_empty()).then(|| ("(other ops)".into(), Unit::Loose(loose))));
     units
+}
+
+/// How many regions a line is in, and how many loop ops it is or is in.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    indent: usize,
+    loops: usize,
+}
+
+impl Depth {
+    fn inner(self) -> Self {
+        Self { indent: self.indent + 1, ..self }
+    }
 }
 
 /// Draws the functions of one module.
@@ -73,7 +86,7 @@ impl<'m> Drawer<'m> {
             Unit::Function(function) => self.flow_graph(page, *function, &mut shape),
             Unit::Loose(ops) => {
                 let mut node = Node::default();
-                ops.iter().for_each(|&op| self.list(page, op, 0, 0, &mut node.lines));
+                ops.iter().for_each(|&op| self.list(page, op, Depth::default(), &mut node.lines));
                 shape.nodes.push((size(&node), None));
                 (vec![node], Vec::new(), Vec::new())
             }
@@ -104,11 +117,12 @@ impl<'m> Drawer<'m> {
                 ..Node::default()
             };
             if index == 0 {
-                self.heading(page, function, 0, 0, &mut node.lines);
+                self.heading(page, function, Depth::default(), &mut node.lines);
             } else {
-                node.lines.push(self.label(block, 0));
+                node.lines.push(self.label(block, Depth::default()));
             }
-            m.ops(block).for_each(|op| self.list(page, op, 1, 0, &mut node.lines));
+            m.ops(block)
+                .for_each(|op| self.list(page, op, Depth::default().inner(), &mut node.lines));
             shape.nodes.push((size(&node), innermost.map(|each| clusters[&each.header()])));
             nodes.push(node);
             for target in cfg.outgoing(block).iter().map(|edge| edge.to).collect::<BTreeSet<_>>() {
@@ -123,44 +137,30 @@ impl<'m> Drawer<'m> {
     }
 
     /// Lists an op and all that is in it.
-    fn list(
-        &mut self,
-        page: &mut Page,
-        op: Op,
-        indent: usize,
-        loops: usize,
-        lines: &mut Vec<Line>,
-    ) {
+    fn list(&mut self, page: &mut Page, op: Op, mut depth: Depth, lines: &mut Vec<Line>) {
         let m = self.m;
         let word = m.str(m.op_name(op)).rsplit('.').next().unwrap_or_default();
         let is_loop = matches!(word, "for" | "forall" | "while" | "parallel" | "loop");
-        let loops = loops + usize::from(is_loop && !m.regions(op).is_empty());
-        self.heading(page, op, indent, loops, lines);
+        depth.loops += usize::from(is_loop && !m.regions(op).is_empty());
+        self.heading(page, op, depth, lines);
         for (position, &region) in m.regions(op).iter().enumerate() {
             for (index, &block) in m.blocks(region).iter().enumerate() {
                 if position > 0 || index > 0 {
-                    lines.push(Line { loops, ..self.label(block, indent) });
+                    lines.push(self.label(block, depth));
                 }
-                m.ops(block).for_each(|inner| self.list(page, inner, indent + 1, loops, lines));
+                m.ops(block).for_each(|inner| self.list(page, inner, depth.inner(), lines));
             }
         }
     }
 
     /// An op's own line, and the label of its first block unless that line names the arguments.
-    fn heading(
-        &mut self,
-        page: &mut Page,
-        op: Op,
-        indent: usize,
-        loops: usize,
-        lines: &mut Vec<Line>,
-    ) {
+    fn heading(&mut self, page: &mut Page, op: Op, depth: Depth, lines: &mut Vec<Line>) {
         let m = self.m;
         let entry = m.regions(op).first().and_then(|&region| m.blocks(region).first().copied());
         let args = entry.map_or(&[][..], |block| m.block_args(block));
         let text = self.printer.op_line(op);
         let defined: Vec<_> = m.results(op).chain(args.iter().copied()).collect();
-        let parts = self.parts(indent, shorten(&text), &defined, m.operands(op));
+        let parts = self.parts(depth.indent, shorten(&text), &defined, m.operands(op));
         let names_args = |arg: &Value| {
             parts.iter().any(|part| matches!(part, Part::Value(_, id, true) if *id == arg.index()))
         };
@@ -171,17 +171,16 @@ impl<'m> Drawer<'m> {
             parts,
             mark: mark.map(|mark| mark.0),
             place: place(page, m, op),
-            loops,
+            loops: depth.loops,
             details,
         });
-        lines.extend(
-            entry.filter(|_| needs_label).map(|block| Line { loops, ..self.label(block, indent) }),
-        );
+        lines.extend(entry.filter(|_| needs_label).map(|block| self.label(block, depth)));
     }
 
-    fn label(&mut self, block: Block, indent: usize) -> Line {
+    fn label(&mut self, block: Block, depth: Depth) -> Line {
         let text = self.printer.block_line(block);
-        Line { parts: self.parts(indent, text, self.m.block_args(block), &[]), ..Line::default() }
+        let parts = self.parts(depth.indent, text, self.m.block_args(block), &[]);
+        Line { parts, loops: depth.loops, ..Line::default() }
     }
 
     /// Cuts a line at the names of its values. The results `%x#0` and `%x#1` count as one, `%x`.
