@@ -11,6 +11,9 @@ use crate::{Behaviour, Compiler, Language, Remark, check_all, fidelity, files_in
 
 const FOLDER: &str = "tests/files";
 
+/// What a directive may name as a host. A misspelt one would turn the directive off.
+const HOSTS: [&str; 8] = ["gcc", "clang", "native", "lto", "avx2", "x86_64", "aarch64", "powerpc"];
+
 /// One file under `tests/files`.
 pub struct FileTest {
     path: PathBuf,
@@ -172,7 +175,7 @@ impl Directive {
             Some((word, host)) => (word, Some(host.to_owned())),
             None => (head, None),
         };
-        let kind = match word {
+        let kind = match word.split(' ').next().unwrap_or(word) {
             "RUN" => Kind::Run,
             "ALSO" => Kind::Also,
             "ONLY" => Kind::Only,
@@ -187,6 +190,11 @@ impl Directive {
             }
             _ => return Ok(None),
         };
+        ensure!(!word.contains(' '), "a directive is written KIND(HOST): TEXT");
+        let conditions = text.split_whitespace().filter(|_| kind == Kind::Only);
+        for name in conditions.chain(host.as_deref()) {
+            ensure!(HOSTS.contains(&name.trim_start_matches('!')), "unknown host {name}");
+        }
         Ok(Some(Directive { kind, host, text: text.trim().to_owned(), line }))
     }
 
@@ -207,4 +215,18 @@ fn configure(compiler: &Compiler, line: &str) -> Compiler {
         };
     }
     compiler
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directive_that_would_check_nothing_is_an_error() {
+        for comment in ["MISED: x", "MISSED may alias", "RUN (gcc): -O2", "KEPT(gc)", "ONLY: x86"] {
+            assert!(Directive::parse(comment, 1).is_err(), "{comment}");
+        }
+        assert!(Directive::parse("MISSED(!gcc): x", 1).unwrap().is_some());
+        assert!(Directive::parse("GCC keeps it: see above", 1).unwrap().is_none());
+    }
 }
