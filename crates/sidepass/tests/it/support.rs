@@ -1,5 +1,4 @@
 //! What the tests of the command share. Compilers and programs are in `sidepass_harness`.
-#![allow(dead_code)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -12,6 +12,8 @@ mod distcc;
 mod faulty_passes;
 mod hosts;
 mod launcher;
+mod limits;
+mod manual;
 mod new;
 mod options;
 mod report;

@@ -30,7 +30,16 @@ fn progress_is_for_terminals() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let shell = Shell::new();
-    for arguments in ["passes", "completions bash", "doctor gcc", "report /dev/null", "--help"] {
+    shell.write("f.mlir", "func.func @f() { return }");
+    for arguments in [
+        "passes",
+        "completions bash",
+        "doctor gcc",
+        "report /dev/null",
+        "--help",
+        "opt f.mlir",
+        "view f.mlir",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output =

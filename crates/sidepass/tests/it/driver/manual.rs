@@ -1,0 +1,67 @@
+//! The manual covers what the command offers, and its links lead somewhere.
+
+use std::fs;
+use std::path::PathBuf;
+
+use sidepass_harness::{files_in, root};
+
+use super::{Shell, assert_mentions};
+
+fn read(page: &str) -> String {
+    fs::read_to_string(root().join(page)).unwrap_or_else(|error| panic!("{page}: {error}"))
+}
+
+fn pages() -> Vec<PathBuf> {
+    let folders = ["", "docs", "docs/passes"];
+    folders.iter().flat_map(|folder| files_in(&root().join(folder), &["md"]).unwrap()).collect()
+}
+
+fn first_word(line: &str) -> &str {
+    line.split_whitespace().next().unwrap_or_default()
+}
+
+#[test]
+fn each_pass_has_a_page_with_its_options() {
+    let listing = Shell::new().run("sidepass passes");
+    let (passes, _footer) = listing.split_once("\n\n").unwrap();
+    let mut page = String::new();
+    for line in passes.lines() {
+        if !line.starts_with(' ') {
+            page = read(&format!("docs/passes/{}.md", first_word(line)));
+        } else if let Some((option, _)) = first_word(line).split_once("=<") {
+            assert_mentions(&page, &[option]);
+        }
+    }
+    assert!(!page.is_empty());
+}
+
+#[test]
+fn each_command_and_flag_is_described() {
+    let shell = Shell::new();
+    let manual: String = pages().iter().map(|page| fs::read_to_string(page).unwrap()).collect();
+    let help = shell.run("sidepass -h");
+    let commands = help.split("Commands:\n").nth(1).unwrap().lines().map(first_word);
+    let mut missing = Vec::new();
+    for command in commands.take_while(|&command| command != "help") {
+        assert_mentions(&read("docs/command-line.md"), &[&format!("`{command}")]);
+        let help = shell.run(&format!("sidepass {command} -h"));
+        // A flag that has a short name is described under that.
+        let flags = help.lines().map(first_word).filter(|word| word.starts_with("--"));
+        missing.extend(flags.filter(|flag| !manual.contains(flag)).map(str::to_owned));
+    }
+    assert_eq!(missing, [""; 0]);
+}
+
+#[test]
+fn links_lead_to_files_and_the_readme_has_its_picture() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        // Every other piece between backticks is code.
+        let prose: String = text.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).filter(|link| !link.starts_with("http")) {
+            let file = link.split([')', '#']).next().unwrap();
+            assert!(page.with_file_name(file).exists(), "{} links to {file}", page.display());
+        }
+    }
+    assert_mentions(&read("README.md"), &["](docs/view.png)"]);
+}
