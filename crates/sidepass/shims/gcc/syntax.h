@@ -126,7 +126,23 @@ class SyntaxWriter {
         return shared[node] = index;
     }
 
+    // When it optimizes, the parser turns `p->a == 1 && p->b == 2` into one test of the bits of *p,
+    // if the two are neighbours. This gives the object or the pointer that such a node reads from.
+    static tree behind_merged_fields(tree node) {
+        if (TREE_CODE(node) != BIT_FIELD_REF && TREE_CODE(node) != VIEW_CONVERT_EXPR)
+            return nullptr;
+        tree object = TREE_OPERAND(node, 0);
+        if (!INTEGRAL_TYPE_P(TREE_TYPE(node)) || !AGGREGATE_TYPE_P(TREE_TYPE(object)))
+            return nullptr;
+        if (TREE_CODE(object) != MEM_REF) return object;
+        tree address = TREE_OPERAND(object, 0);
+        return TREE_CODE(address) == ADDR_EXPR ? TREE_OPERAND(address, 0) : address;
+    }
+
     u32 describe(tree node) {
+        // It is no pun, and must not make the syntax depend on the layout.
+        if (tree object = behind_merged_fields(node))
+            return add(Kind::Other, node, {visit(object)}), last();
         Operands operands;
         switch (TREE_CODE(node)) {
         case INTEGER_CST:
