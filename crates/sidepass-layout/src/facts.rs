@@ -59,10 +59,9 @@ impl Unit {
     pub fn digest(&self) -> String {
         let records =
             self.records.iter().filter(|record| !record.is_system).map(|record| digest(&record.id));
-        let symbols = self
-            .symbols
-            .iter()
-            .map(|s| digest(&(&s.name, &s.ty, s.is_defined, s.is_used, &s.exported_by)));
+        let symbols = self.symbols.iter().map(|s| {
+            digest(&(&s.name, &s.ty, s.has_two_types, s.is_defined, s.is_used, &s.exported_by))
+        });
         let refusals = self.refusals.iter().map(|(refusal, _)| digest(refusal));
         let flows = self.flows.iter().map(Flow::digest);
         let words = self.named_in_text.iter().map(|(word, _)| digest(word));
@@ -232,6 +231,8 @@ pub struct Symbol {
     pub ty: Type,
     /// Its `void *` slots.
     pub slots: Vec<Slot>,
+    /// The unit uses it before its prototype, or under a second name with another type.
+    pub has_two_types: bool,
     pub is_defined: bool,
     pub is_used: bool,
     /// The attribute that shows it to code outside the program.
@@ -324,12 +325,14 @@ pub enum Use {
     As(Type),
     /// It goes where anything may be done with it.
     Escapes(Reason),
-    /// It is the address of a field.
+    /// It is an address within the field at this position.
     Inside {
         record: RecordId,
+        position: usize,
         field: FieldKind,
-        is_first: bool,
     },
+    /// Code outside the program gets it with its type, and may take it for an array.
+    Lent,
     /// It is moved, or compared by order.
     Stepped,
     Freed,
@@ -347,7 +350,7 @@ pub enum FieldKind {
     Struct,
     /// The only struct of its type there, so that moving a pointer to it reaches nothing of use.
     LoneStruct,
-    /// An array, or a part of the field: moving the pointer stays inside.
+    /// An array, or a part of one: moving the pointer stays inside.
     Elements,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::facts::{Member, Program, Reason, Record, RecordId};
 use crate::order::{Fields, Piece};
 use crate::plan::{Entry, FORMAT, Outline, Part, Plan, PlannedUnit, Shape};
-use crate::solve::{Linkage, Records, Verdicts, solve};
+use crate::solve::{Linkage, Records, Refused, solve};
 
 impl Plan {
     /// Decides on each struct. The pins and kept orders of an earlier plan carry over, and a
@@ -17,7 +17,7 @@ impl Plan {
             .flat_map(|plan| &plan.structs)
             .filter(|entry| entry.pin == Some(true) || entry.keep_order == Some(true));
         let mut planner = Planner {
-            verdicts: solve(program, &records, &linkage),
+            refused: solve(program, &records, &linkage),
             records: &records,
             edited: edited.collect(),
             pinned: BTreeSet::new(),
@@ -42,7 +42,7 @@ impl Plan {
 
 struct Planner<'a> {
     records: &'a Records<'a>,
-    verdicts: Verdicts,
+    refused: Refused,
     edited: Vec<&'a Entry>,
     pinned: BTreeSet<&'a RecordId>,
     entries: BTreeMap<&'a RecordId, Entry>,
@@ -95,22 +95,6 @@ impl<'a> Planner<'a> {
         found
     }
 
-    /// Whether the last field may be longer than it is declared.
-    fn runs_on(&self, record: &Record) -> bool {
-        let is_stub = |last: &Member| match (last.bounds.first(), last.ty.inline_record()) {
-            (Some(&count), _) => count <= 1,
-            (None, inner) => {
-                inner.and_then(|id| self.records.get(id)).is_some_and(|inner| self.runs_on(inner))
-            }
-        };
-        self.verdicts.open_ended.contains(&record.id)
-            || if record.is_union {
-                record.members.iter().any(is_stub)
-            } else {
-                record.members.last().is_some_and(is_stub)
-            }
-    }
-
     /// A struct's fields, with the sizes that the structs in them have been given.
     fn fields(&self, record: &Record) -> Fields {
         let piece = |(position, member): (usize, &Member)| {
@@ -127,19 +111,22 @@ impl<'a> Planner<'a> {
         };
         Fields {
             pieces: record.members.iter().enumerate().map(piece).collect(),
-            last_stays: self.runs_on(record),
+            last_stays: self.records.runs_on(&record.id),
         }
     }
 
     /// The text of a reason, with typedef names in place of the ids of structs that have no tag.
     fn with_names(&self, reason: &Reason) -> String {
-        let untagged = self.records.0.iter().take_while(|(id, _)| id.tag().is_empty());
-        untagged.fold(reason.to_string(), |text, (id, views)| {
-            match views.iter().find(|view| !view.name.is_empty()) {
-                Some(view) if text.contains(&id.0) => {
-                    text.replace(&format!("struct {}", id.0), &view.name)
-                }
-                _ => text,
+        const UNTAGGED: &str = "struct #";
+        let text = reason.to_string();
+        let mut parts = text.split(UNTAGGED);
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |text, part| {
+            let rest = part.trim_start_matches(|digit: char| digit.is_ascii_hexdigit());
+            let id = RecordId(format!("#{}", &part[..part.len() - rest.len()]));
+            match self.records.0.get(&id).into_iter().flatten().find(|view| !view.name.is_empty()) {
+                Some(view) => text + &view.name + rest,
+                None => text + UNTAGGED + part,
             }
         })
     }
@@ -156,7 +143,7 @@ impl<'a> Planner<'a> {
         let (fields, edit) = (self.fields(record), self.edit_of(record));
         let labels: Vec<String> =
             record.members.iter().map(|member| member.label.clone()).collect();
-        let refused = self.verdicts.refused.get(id).map(|reasons| {
+        let refused = self.refused.get(id).map(|reasons| {
             reasons
                 .values()
                 .map(|(reason, site)| format!("{}, at {site}", self.with_names(reason)))

@@ -1,9 +1,12 @@
-//! Code that depends on where an object lies: it moves a pointer, compares two, or needs alignment.
+//! Code that depends on where an object lies: it moves a pointer, compares two, or runs past a field.
+
+use std::rc::Rc;
 
 use sidepass_sdk::syntax::NodeKind;
 
 use super::Pointer;
 use super::expressions::Walk;
+use super::types::Known;
 use crate::facts::*;
 
 impl Walk<'_> {
@@ -50,29 +53,58 @@ impl Walk<'_> {
         None
     }
 
-    /// An array field that is cast to a wider type relies on the alignment that its offset gives it.
-    pub(super) fn check_storage(&mut self, conversion: usize) {
-        let to = self.known(conversion);
-        let mut part = conversion;
-        while matches!(
-            self.node(part).kind,
-            NodeKind::Convert | NodeKind::Offset | NodeKind::AddressOf | NodeKind::Index
-        ) {
-            part = self.node(part).operands[0];
+    /// The structs that an object is a part of, from the innermost.
+    fn owners(&self, object: usize) -> impl Iterator<Item = Rc<Known>> {
+        let outer = |&part: &usize| {
+            let node = self.node(part);
+            matches!(node.kind, NodeKind::Field | NodeKind::Index).then(|| node.operands[0])
+        };
+        std::iter::successors(Some(object), outer)
+            .filter(|&part| self.node(part).kind == NodeKind::Field)
+            .map(|field| self.known(self.node(field).operands[0]))
+    }
+
+    /// The object whose address an argument is.
+    pub(super) fn addressed(&self, argument: usize) -> Option<usize> {
+        let node = self.node(self.bare(argument));
+        (node.kind == NodeKind::AddressOf).then(|| node.operands[0])
+    }
+
+    /// An operation that stays inside one field says nothing about the others.
+    pub(super) fn check_fit(&mut self, argument: usize, bytes: u64, call: usize) {
+        let Some(object) = self.addressed(argument) else { return };
+        if self.known(object).size.is_some_and(|size| bytes <= size) {
+            self.claimed.insert(self.bare(argument));
+            return;
         }
-        let array = self.known(part);
-        let is_storage = self.node(part).kind == NodeKind::Field
-            && !array.bounds.is_empty()
-            && !array.ty.is_pointer();
-        if is_storage
-            && !to.ty.is_void_pointer()
-            && !to.ty.is_byte_pointer()
-            && !to.ty.matches(&array.pointer_to())
-        {
-            let owner = self.known(self.node(part).operands[0]);
-            let reason = Cause::FieldAddress
-                .because("an array field is cast to another type, which may need its alignment");
-            self.refuse(&owner.ty, Reach::Own, reason, conversion);
+        let node = self.node(object);
+        let field = if node.kind == NodeKind::Index { node.operands[0] } else { object };
+        if self.node(field).kind != NodeKind::Field || self.known(field).size >= Some(bytes) {
+            return;
+        }
+        let owners: Vec<Rc<Known>> = self.owners(field).collect();
+        let is_last = (owners[0].ty.record.as_ref().and_then(|id| self.unit.record(id)))
+            .is_some_and(|record| record.members.len() == self.node(field).value as usize + 1);
+        let is_flexible = is_last && matches!(self.known(field).bounds.first(), Some(0 | 1));
+        if let Some(outermost) = owners.last().filter(|_| !is_flexible) {
+            let reason = Cause::ByteWise.because("a call runs past the end of a field");
+            self.refuse(&outermost.ty, Reach::Everything, reason, call);
+        }
+    }
+
+    /// In `checksum(header.magic, sizeof header)`, a field stands for its whole struct.
+    pub(super) fn check_field_as_whole(&mut self, arguments: &[usize], call: usize) {
+        let objects = arguments.iter().filter_map(|&argument| self.addressed(argument));
+        for owner in objects.flat_map(|object| self.owners(object)).collect::<Vec<_>>() {
+            let is_its_size = |&argument: &usize| {
+                matches!(self.sizes.of(argument, self.span(call)),
+                    Size::One(id) if owner.ty.record.as_ref() == Some(&id))
+            };
+            if arguments.iter().any(is_its_size) {
+                let reason = Cause::ByteWise
+                    .because("a call gets the address of a field and the size of the whole struct");
+                self.refuse(&owner.ty, Reach::Everything, reason, call);
+            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Calls: to the program's own functions, through pointers, and to the C library.
 
+use std::rc::Rc;
+
 use sidepass_sdk::syntax::NodeKind;
 
 use super::Pointer;
 use super::expressions::Walk;
 use super::symbols::{is_library, name_of};
-use super::types::positions;
+use super::types::{Known, positions};
 use crate::facts::*;
 
 /// What a library function does with memory.
@@ -65,8 +67,13 @@ fn model(name: &str) -> Option<Model> {
     Some(Model { action, memory, size, comparator: None })
 }
 
-fn is_atomic(name: &str) -> bool {
-    name.starts_with("__atomic_") || name.starts_with("__sync_")
+/// How many bytes an atomic built-in works on, if it is one. Its generic form has no limit.
+fn atomic_width(name: &str) -> Option<u64> {
+    let width = match name {
+        "__atomic_test_and_set" | "__atomic_clear" => 1,
+        _ => name.rsplit('_').next()?.parse().unwrap_or(u64::MAX),
+    };
+    (name.starts_with("__atomic_") || name.starts_with("__sync_")).then_some(width)
 }
 
 impl Walk<'_> {
@@ -88,15 +95,12 @@ impl Walk<'_> {
     /// Claims the addresses that a call uses and does not pass on.
     pub(super) fn claim_arguments(&mut self, call: usize) {
         let (callee, args) = self.node(call).operands.split_first().expect("a call has a callee");
-        let Some(function) = self.function_at(*callee) else { return };
-        self.claimed.insert(*callee);
-        if is_atomic(&self.node(function).text) {
-            let addresses = args.iter().map(|&arg| self.bare(arg)).take(1).collect::<Vec<_>>();
-            self.claimed.extend(addresses);
-        }
+        self.claimed.extend(self.function_at(*callee).map(|_| *callee));
         let Some(model) = self.model_of(call) else { return };
-        let comparator = model.comparator.map(|position| self.bare(args[position]));
-        self.claimed.extend(comparator.filter(|&address| self.own_function_at(address).is_some()));
+        let comparator = model.comparator.map(|position| args[position]);
+        if let Some(comparator) = comparator.filter(|&arg| self.own_comparator(arg).is_some()) {
+            self.claimed.insert(self.bare(comparator));
+        }
         let factors = model.size.iter().map(|&position| self.node(self.bare(args[position])));
         let mut bytes = factors.map(|factor| {
             u64::try_from(factor.value).ok().filter(|_| factor.kind == NodeKind::Integer)
@@ -104,44 +108,31 @@ impl Walk<'_> {
         let Some(bytes) = bytes.try_fold(1u64, |all, factor| all.checked_mul(factor?)) else {
             return;
         };
-        for &position in model
-            .memory
-            .iter()
-            .filter(|_| matches!(model.action, Action::Span | Action::Inspect(_)))
+        if matches!(model.action, Action::Span | Action::Inspect(_)) {
+            model.memory.iter().for_each(|&position| self.check_fit(args[position], bytes, call));
+        }
+    }
+
+    /// `memset` and the like pass their address on after all, if their result is used.
+    pub(super) fn release_result(&mut self, mut used: usize) {
+        while let (NodeKind::Sequence, Some(&last)) =
+            (self.node(used).kind, self.node(used).operands.last())
         {
-            let address = self.bare(args[position]);
-            if self.node(address).kind == NodeKind::AddressOf {
-                self.check_fit(address, bytes, call);
+            used = last;
+        }
+        if self.node(used).kind == NodeKind::Call && self.is_pointer(used) {
+            let first = self.model_of(used).and_then(|model| model.memory.first());
+            if let Some(&position) = first {
+                self.claimed.remove(&self.bare(self.node(used).operands[position + 1]));
             }
         }
     }
 
-    /// An operation that stays inside one field says nothing about the others.
-    fn check_fit(&mut self, address: usize, bytes: u64, call: usize) {
-        let object = self.node(address).operands[0];
-        let (node, size) = (self.node(object), self.known(object).size);
-        if size.is_some_and(|size| bytes <= size) {
-            self.claimed.insert(address);
-            return;
-        }
-        let array = if node.kind == NodeKind::Index { node.operands[0] } else { object };
-        let known = self.known(array);
-        if self.node(array).kind == NodeKind::Field
-            && known.bounds.first().is_none_or(|&count| count > 1)
-            && known.size < Some(bytes)
-        {
-            let owner = self.known(self.node(array).operands[0]);
-            self.refuse(
-                &owner.ty,
-                Reach::Everything,
-                Cause::ByteWise.because("a call runs past the end of a field"),
-                call,
-            );
-        }
-    }
-
-    fn own_function_at(&self, address: usize) -> Option<usize> {
-        self.function_at(address).filter(|&function| !is_library(self.node(function)))
+    /// The function of the program that an argument names, unless it is cast to another type.
+    fn own_comparator(&self, argument: usize) -> Option<usize> {
+        let (function, expected) = (self.function_at(self.bare(argument))?, self.known(argument));
+        let is_uncast = self.known(function).ty.matches(&expected.target.as_ref()?.ty);
+        (is_uncast && !is_library(self.node(function))).then_some(function)
     }
 
     /// A function whose address is taken may be behind any pointer of its type.
@@ -174,8 +165,15 @@ impl Walk<'_> {
         if let Some(model) = self.model_of(call) {
             return self.call_modelled(call, model);
         }
+        let target = self.known(callee).target.clone();
+        let signature = target.as_ref().and_then(|function| function.signature.as_ref());
+        let args = &self.node(call).operands[1..];
+        let declared = &args[..args.len().min(signature.map_or(0, |(_, params)| params.len()))];
+        self.check_field_as_whole(declared, call);
         match self.function_at(callee).map(|function| self.node(function)) {
-            Some(function) if is_library(function) => self.call_library(call, &function.text),
+            Some(function) if is_library(function) => {
+                self.call_library(call, &function.text, declared)
+            }
             function => self.call_own(call, function.map(name_of)),
         }
     }
@@ -245,22 +243,39 @@ impl Walk<'_> {
         if sizes.iter().all(|size| *size == Size::Unknown) { Vec::new() } else { sizes }
     }
 
-    fn call_library(&mut self, call: usize, name: &str) -> Option<Pointer> {
-        let reason = match name {
-            _ if is_atomic(name) => {
-                Cause::ByteWise.because("an atomic operation treats it as bytes")
-            }
-            _ => Cause::Outside.because(format!("it is passed to or from '{name}'")),
+    /// `declared` are the arguments that the prototype gives a type.
+    fn call_library(&mut self, call: usize, name: &str, declared: &[usize]) -> Option<Pointer> {
+        let mut args = &self.node(call).operands[1..];
+        let reason = match atomic_width(name) {
+            Some(_) => Cause::ByteWise.because("an atomic operation treats it as bytes"),
+            None => Cause::Outside.because(format!("it is passed to or from '{name}'")),
         };
+        let fitting = atomic_width(name).zip(args.first()).and_then(|(width, &address)| {
+            self.pointee(address).filter(|object| object.size >= Some(width))
+        });
+        if let Some(object) = fitting {
+            self.escape(None, &object.pointer_to(), reason.clone(), call);
+            args = &args[1..];
+        }
         let result = self.fresh().filter(|_| self.is_pointer(call));
-        let args = self.node(call).operands[1..].iter().map(|&arg| (self.values[arg], arg));
-        for (value, index) in args.chain([(result, call)]).collect::<Vec<_>>() {
+        let values = args.iter().map(|&arg| (self.values[arg], arg));
+        for (value, index) in values.chain([(result, call)]).collect::<Vec<_>>() {
             let ty = &self.known(index).ty;
-            // A library keeps to the object that a typed pointer points to.
+            // A library keeps to the type that a typed pointer points to.
             let may_stray = ty.is_void_pointer() || ty.is_byte_pointer();
             self.escape(value.filter(|_| may_stray), ty, reason.clone(), call);
+            self.note(value.filter(|_| !may_stray && declared.contains(&index)), Use::Lent, call);
         }
         result
+    }
+
+    /// What an argument points to, before any conversion. `void` tells nothing.
+    fn pointee(&self, argument: usize) -> Option<Rc<Known>> {
+        let target = match self.addressed(argument) {
+            Some(object) => self.known(object),
+            None => self.known(self.bare(argument)).target.clone()?,
+        };
+        (target.ty.name != "void").then_some(target)
     }
 
     fn call_modelled(&mut self, call: usize, model: Model) -> Option<Pointer> {
@@ -279,7 +294,10 @@ impl Walk<'_> {
                 if !model.memory.is_empty() {
                     self.note(memory, Use::Freed, call);
                 }
-                self.note(memory, Use::Allocated(self.as_allocation(size)), call);
+                // Whether extra bytes happen to be a multiple of a struct's size depends on its
+                // layout, so that is not recorded.
+                let size = size.record().cloned().map_or(size, Size::Many);
+                self.note(memory, Use::Allocated(size), call);
             }
             Action::Free => self.note(memory, Use::Freed, call),
             Action::Span => self.note(memory, Use::Spanned(name.into(), size), call),
@@ -293,6 +311,9 @@ impl Walk<'_> {
             Action::Hint => {}
         }
         if let Some(position) = model.comparator {
+            // A `sizeof` in the count must not vouch for the size of an element.
+            let element = self.sizes.of(args[position - 1], self.span(call));
+            self.note(memory, Use::Spanned(name.into(), element), call);
             self.compare_with(
                 args[position],
                 [if position == 4 { self.values[args[0]] } else { memory }, memory],
@@ -303,18 +324,8 @@ impl Walk<'_> {
         returned
     }
 
-    /// Extra bytes matter only to a struct that ends in an array. Whether they happen to be a
-    /// multiple of its size depends on its layout, so for the others that is not recorded.
-    fn as_allocation(&self, size: Size) -> Size {
-        let Some(id) = size.record() else { return size };
-        let last = self.unit.record(id).and_then(|record| record.members.last());
-        let may_run_on =
-            last.is_some_and(|last| !last.bounds.is_empty() || last.ty.inline_record().is_some());
-        if may_run_on && matches!(size, Size::Over(_)) { size } else { Size::Many(id.clone()) }
-    }
-
     fn compare_with(&mut self, comparator: usize, values: [Option<Pointer>; 2]) {
-        let function = self.own_function_at(self.bare(comparator));
+        let function = self.own_comparator(comparator);
         let called = self
             .known(comparator)
             .target

@@ -184,6 +184,11 @@ impl<'a> Walk<'a> {
 
     fn claim_operands(&mut self, index: usize) {
         let node = self.node(index);
+        if node.kind == NodeKind::Call
+            || (node.kind != NodeKind::Sequence && self.is_pointer(index))
+        {
+            node.operands.iter().for_each(|&operand| self.release_result(operand));
+        }
         match node.kind {
             NodeKind::Call => self.claim_arguments(index),
             NodeKind::Define => drop(self.claimed.insert(node.operands[0])),
@@ -214,6 +219,10 @@ impl<'a> Walk<'a> {
             NodeKind::Index => self.in_memory(index),
             NodeKind::Dereference => {
                 self.check_target(operands[0], index);
+                // Type names have no bounds, so `(int (*)[3])&s.x` is no pun.
+                if !known.bounds.is_empty() {
+                    self.note(self.values[operands[0]], Use::Stepped, index);
+                }
                 self.in_memory(index)
             }
             NodeKind::AddressOf => self.address(index),
@@ -315,20 +324,18 @@ impl<'a> Walk<'a> {
             match node.kind {
                 NodeKind::Field => {
                     let record = self.known(node.operands[0]).ty.record.clone()?;
-                    let is_first = node.value == 0;
                     let is_own = self.unit.record(&record).is_some_and(|record| !record.is_system);
                     let members =
                         self.unit.record(&record).into_iter().flat_map(|record| &record.members);
-                    if field == FieldKind::Struct
-                        && members.filter(|member| self.contains(member, &known)).count() == 1
-                    {
-                        field = FieldKind::LoneStruct;
-                    }
-                    if is_own && (is_first || field != FieldKind::Elements) {
-                        self.note(value, Use::Inside { record, field, is_first }, object);
+                    let is_lone = field == FieldKind::Struct
+                        && members.filter(|member| self.contains(member, &known)).count() == 1;
+                    if is_own {
+                        let field = if is_lone { FieldKind::LoneStruct } else { field };
+                        let position = node.value as usize;
+                        self.note(value, Use::Inside { record, position, field }, object);
                     }
                 }
-                NodeKind::Index => {}
+                NodeKind::Index => field = FieldKind::Elements,
                 NodeKind::Dereference if part == object => {
                     return self.join(value, self.values[node.operands[0]]);
                 }
@@ -337,7 +344,7 @@ impl<'a> Walk<'a> {
                 }
                 _ => return value,
             }
-            (part, field) = (node.operands[0], FieldKind::Elements);
+            part = node.operands[0];
         }
     }
 
@@ -345,10 +352,7 @@ impl<'a> Walk<'a> {
         let operand = self.node(index).operands[0];
         let (from, to) = (self.known(operand), self.known(index));
         match (self.is_pointer(operand), self.is_pointer(index)) {
-            (true, true) => {
-                self.check_storage(index);
-                return self.value_as(operand, &to.ty);
-            }
+            (true, true) => return self.value_as(operand, &to.ty),
             _ if to.ty.name == "void" || from.ty.matches(&to.ty) => {}
             (false, true)
                 if self.node(operand).kind == NodeKind::Integer

@@ -117,16 +117,23 @@ impl Gathered {
         for (pointer, what, site) in std::mem::take(&mut self.uses) {
             flows.entry(self.pointers.find(pointer)).or_default().1.entry(what).or_insert(site);
         }
-        let matters = |what: &Use| match what {
-            Use::As(ty) => self.matters(ty),
-            Use::Inside { .. } | Use::Call(..) => true,
-            Use::Allocated(size) | Use::Spanned(_, size) => size.record().is_some(),
-            Use::Escapes(_) | Use::Stepped | Use::Freed => false,
+        let matters = |uses: &BTreeMap<Use, Site>| {
+            let is_punned = uses.keys().filter(|what| matches!(what, Use::As(_))).count() > 1;
+            uses.keys().any(|what| match what {
+                Use::As(ty) => self.matters(ty),
+                // Most of these are strings, whose calls come and go with the level of optimization.
+                Use::Inside { field: FieldKind::Elements, .. } => {
+                    is_punned || uses.contains_key(&Use::Freed)
+                }
+                Use::Inside { .. } | Use::Call(..) => true,
+                Use::Allocated(size) | Use::Spanned(_, size) => size.record().is_some(),
+                Use::Escapes(_) | Use::Lent | Use::Stepped | Use::Freed => false,
+            })
         };
         let mut seen = BTreeSet::new();
         (flows.into_values())
             .filter(|(slots, uses)| {
-                (!slots.is_empty() && slots.len() + uses.len() > 1) || uses.keys().any(matters)
+                (!slots.is_empty() && slots.len() + uses.len() > 1) || matters(uses)
             })
             .map(|(slots, uses)| Flow { slots, uses: uses.into_iter().collect() })
             .filter(|flow| seen.insert(flow.digest()))

@@ -10,6 +10,9 @@ use super::expressions::Walk;
 use super::types::Known;
 use crate::facts::*;
 
+/// How many lines above a comparison its left side may stand.
+const WRAPPED_LINES: u32 = 2;
+
 impl Walk<'_> {
     pub(super) fn read_observations(&mut self) {
         let observations = &self.syntax.observations;
@@ -31,11 +34,12 @@ impl Walk<'_> {
                 _ => {}
             }
         }
+        let mut objects = Vec::new();
         for line in observations
             .chunk_by(|a, b| (a.span.file, a.span.start.0) == (b.span.file, b.span.start.0))
         {
             self.untyped_arithmetic(line);
-            self.folded_relations(line);
+            self.folded_relations(line, &mut objects);
         }
     }
 
@@ -48,8 +52,7 @@ impl Walk<'_> {
         let (from, to) =
             (self.unit.types.get(seen.ty).clone(), self.unit.types.get(seen.other).clone());
         let (from, to) = (&from.ty, &to.ty);
-        let is_test = to.name == "void" || to.name == "bool";
-        if is_test || from.is_void_pointer() || to.is_void_pointer() || from.matches(to) {
+        if is_test(to) || from.is_void_pointer() || to.is_void_pointer() || from.matches(to) {
             return;
         }
         let reason = match to.is_pointer() {
@@ -110,34 +113,46 @@ impl Walk<'_> {
 
     /// If a comparison of two addresses is gone, it may have been one of two fields. Only their
     /// types are known, so every struct that has such fields is refused.
-    fn folded_relations(&mut self, line: &[Observation]) {
-        let mut suspects = Vec::new();
-        let mut objects: Vec<Rc<Known>> = Vec::new();
+    /// `objects` are those whose addresses have been taken since the last comparison.
+    fn folded_relations(&mut self, line: &[Observation], objects: &mut Vec<(Rc<Known>, Span)>) {
+        let (mut suspects, mut typed_relations, mut has_integers) = (Vec::new(), 0, false);
         for seen in line.iter().filter(|seen| seen.kind != ObservationKind::Definition) {
-            let known = self.unit.types.get(seen.ty);
+            let (known, other) =
+                (self.unit.types.get(seen.ty), &self.unit.types.get(seen.other).ty);
+            let is_same_type = known.ty.matches(other);
             match seen.kind {
                 ObservationKind::AddressOf if known.signature.is_none() => {
-                    objects.push(known.clone())
+                    objects.push((known.clone(), seen.span))
                 }
-                ObservationKind::Conversion
-                    if known.ty.record.is_some()
-                        && !known.ty.matches(&self.unit.types.get(seen.other).ty) =>
-                {
+                ObservationKind::Conversion if !other.is_pointer() && !is_test(other) => {
+                    let pair = last_pair(objects, seen.span, WRAPPED_LINES);
+                    has_integers |= pair.is_some();
+                    suspects.extend(pair.map(|pair| (pair, seen)));
+                }
+                ObservationKind::Conversion if known.ty.record.is_some() && !is_same_type => {
                     // The conversion of an address that was just taken is no second object.
                     let is_new = |target: &Rc<Known>| {
-                        objects.last().is_none_or(|last| !last.ty.matches(&target.ty))
+                        objects.last().is_none_or(|(last, at)| {
+                            !last.ty.matches(&target.ty) || at.start.0 != seen.span.start.0
+                        })
                     };
                     let target = known.target.clone().filter(is_new);
-                    objects.extend(target);
+                    objects.extend(target.map(|target| (target, seen.span)));
                 }
-                ObservationKind::Relation if objects.len() > 1 => suspects.push((
-                    std::mem::take(&mut objects).into_iter().rev().take(2).collect::<Vec<_>>(),
-                    seen,
-                )),
+                ObservationKind::Relation => {
+                    // Where the types differ, the right side is most often `NULL`.
+                    typed_relations += usize::from(is_same_type && !other.is_void_pointer());
+                    let reach = if is_same_type { WRAPPED_LINES } else { 0 };
+                    if let Some(pair) = last_pair(objects, seen.span, reach) {
+                        suspects.push((pair, seen));
+                        objects.clear();
+                    }
+                }
                 _ => {}
             }
         }
-        if suspects.is_empty() || suspects.len() <= self.relations_on(&line[0]) {
+        let are_all_left = || suspects.len().max(typed_relations) <= self.relations_on(&line[0]);
+        if suspects.is_empty() || (!has_integers && are_all_left()) {
             return;
         }
         for (objects, seen) in suspects {
@@ -200,6 +215,19 @@ impl Walk<'_> {
                 inner.members.iter().any(|member| self.contains(member, object))
             })
     }
+}
+
+/// Whether a conversion to this type tells no more of a pointer than that it is null.
+fn is_test(to: &Type) -> bool {
+    to.name == "void" || to.name == "bool"
+}
+
+/// The last two objects, if one is on the line of `here` and the other at most `reach` lines above.
+fn last_pair(objects: &[(Rc<Known>, Span)], here: Span, reach: u32) -> Option<[Rc<Known>; 2]> {
+    let [(left, left_at), (right, right_at)] = objects.last_chunk()?;
+    let is_within =
+        |at: &Span, lines| at.file == here.file && here.start.0.abs_diff(at.start.0) <= lines;
+    (is_within(left_at, reach) && is_within(right_at, 0)).then(|| [left.clone(), right.clone()])
 }
 
 /// Why a pointer that is used as two types shows their layouts.

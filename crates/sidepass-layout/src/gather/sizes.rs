@@ -82,6 +82,9 @@ impl<'a> Sizes<'a> {
             self.parameters =
                 parameters.map(|(position, &local)| (nodes[local].value, position)).collect();
         }
+        if let Some(local) = self.raised_from_zero(index) {
+            self.assigned.entry(local).or_default().pop();
+        }
         let Some(local) = node
             .operands
             .first()
@@ -109,6 +112,43 @@ impl<'a> Sizes<'a> {
             _ => return,
         };
         self.assigned.entry(local.value).or_default().push(assignment);
+    }
+
+    /// The local in `if (n == 0) n = 1;`. Where no object was asked for, none can be cut short.
+    fn raised_from_zero(&self, choice: usize) -> Option<i128> {
+        let nodes = &self.syntax.nodes;
+        let (NodeKind::Choose, &[condition, mut arm, ref rest @ ..]) =
+            (nodes[choice].kind, &nodes[choice].operands[..])
+        else {
+            return None;
+        };
+        while nodes[arm].kind == NodeKind::Sequence {
+            arm = *nodes[arm].operands.last()?;
+        }
+        let local = self.tested_for_zero(condition)?;
+        let is_raised = nodes[arm].kind == NodeKind::Assign
+            && self.local(nodes[arm].operands[0]) == Some(local)
+            && self.is_number(nodes[arm].operands[1], 1);
+        (is_raised && rest.iter().all(|&other| nodes[other].operands.is_empty())).then_some(local)
+    }
+
+    fn tested_for_zero(&self, condition: usize) -> Option<i128> {
+        let node = &self.syntax.nodes[condition];
+        let is_test = node.kind == NodeKind::Equality && self.is_number(node.operands[1], 0);
+        self.local(*node.operands.first().filter(|_| is_test)?)
+    }
+
+    fn local(&self, index: usize) -> Option<i128> {
+        let node = &self.syntax.nodes[index];
+        match node.kind {
+            NodeKind::Convert => self.local(node.operands[0]),
+            kind => (kind == NodeKind::Local).then_some(node.value),
+        }
+    }
+
+    fn is_number(&self, index: usize, number: i128) -> bool {
+        let node = &self.syntax.nodes[index];
+        node.kind == NodeKind::Integer && node.value == number
     }
 
     pub fn is_multiple(&self, number: usize, of: u64) -> bool {
@@ -148,10 +188,16 @@ impl<'a> Sizes<'a> {
     fn passed(&self, number: usize) -> Option<Vec<usize>> {
         let node = &self.syntax.nodes[number];
         match node.kind {
-            NodeKind::Local if !self.assigned.contains_key(&node.value) => {
+            NodeKind::Local if self.assigned.get(&node.value).is_none_or(Vec::is_empty) => {
                 Some(vec![*self.parameters.get(&node.value)?])
             }
             NodeKind::Convert => self.passed(node.operands[0]),
+            // `n ? n : 1`
+            NodeKind::Choose if node.operands.len() == 3 && self.is_number(node.operands[2], 1) => {
+                let is_same =
+                    self.tested_for_zero(node.operands[0])? == self.local(node.operands[1])?;
+                self.passed(node.operands[1]).filter(|_| is_same)
+            }
             NodeKind::Multiply => {
                 Some([self.passed(node.operands[0])?, self.passed(node.operands[1])?].concat())
             }
@@ -162,6 +208,9 @@ impl<'a> Sizes<'a> {
     fn evaluate(&self, number: usize, trail: &mut Trail) -> Amount {
         let node = &self.syntax.nodes[number];
         trail.steps += 1;
+        if trail.steps > BUDGET {
+            return ANY;
+        }
         let mut operand = |position: usize| self.evaluate(node.operands[position], trail);
         let amount = match node.kind {
             NodeKind::Integer => {
@@ -215,11 +264,11 @@ impl<'a> Sizes<'a> {
         };
         trail.open_locals.push(local);
         let amounts = assignments.iter().map(|assignment| match *assignment {
-            Some((value, span)) if trail.steps < BUDGET => {
+            Some((value, span)) => {
                 trail.spans.push(span);
                 self.evaluate(value, trail)
             }
-            _ => ANY,
+            None => ANY,
         });
         let amount = amounts.reduce(either).unwrap_or(ANY);
         trail.open_locals.pop();

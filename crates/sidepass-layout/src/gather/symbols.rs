@@ -53,35 +53,34 @@ impl Walk<'_> {
 
     fn symbol(&mut self, index: usize) -> &mut Symbol {
         let (name, known) = (name_of(self.node(index)), self.known(index));
-        if !self.unit.symbols.contains_key(&name) {
-            let slots = match &known.signature {
-                Some((result, params)) => {
-                    let untyped =
-                        positions(result, params).filter(|(_, part)| part.ty.is_void_pointer());
-                    untyped.map(|(position, _)| Slot::Function(name.clone(), position)).collect()
-                }
-                None => {
-                    Vec::from_iter(known.ty.is_void_pointer().then(|| Slot::Variable(name.clone())))
-                }
-            };
-            let site = self.site(index);
-            let symbol = Symbol {
-                name: name.clone(),
-                ty: known.ty.clone(),
-                slots,
-                is_defined: false,
-                is_used: false,
-                exported_by: None,
-                site,
-            };
-            self.unit.symbols.insert(name.clone(), symbol);
-        }
-        let symbol = self.unit.symbols.get_mut(&name).expect("it was just entered");
-        // Static variables of two functions may share a name, and a prototype may come late.
+        let slots = match &known.signature {
+            Some((result, params)) => {
+                let untyped =
+                    positions(result, params).filter(|(_, part)| part.ty.is_void_pointer());
+                untyped.map(|(position, _)| Slot::Function(name.clone(), position)).collect()
+            }
+            None => {
+                Vec::from_iter(known.ty.is_void_pointer().then(|| Slot::Variable(name.clone())))
+            }
+        };
+        let site = self.site(index);
+        let symbol = self.unit.symbols.entry(name.clone()).or_insert_with(|| Symbol {
+            name,
+            ty: known.ty.clone(),
+            slots: slots.clone(),
+            has_two_types: false,
+            is_defined: false,
+            is_used: false,
+            exported_by: None,
+            site,
+        });
         if !symbol.ty.matches(&known.ty) {
+            // Static variables of two functions may share a name, and are still two objects.
+            symbol.has_two_types |= symbol.name.is_public || known.signature.is_some();
             symbol.ty.name = known.ty.name.clone();
-            symbol.ty.records = [&known.ty.records[..], &symbol.ty.records].concat();
-            symbol.ty.slots.extend(known.ty.slots.iter().cloned());
+            put_first(&mut symbol.ty.records, &known.ty.records);
+            put_first(&mut symbol.ty.slots, &known.ty.slots);
+            put_first(&mut symbol.slots, &slots);
         }
         symbol
     }
@@ -164,6 +163,12 @@ impl Walk<'_> {
             self.unit.named_in_text.entry(word.into()).or_insert_with(|| site.clone());
         }
     }
+}
+
+/// Starts a list with `items`, and keeps only the others behind them.
+fn put_first<T: Clone + PartialEq>(list: &mut Vec<T>, items: &[T]) {
+    list.retain(|item| !items.contains(item));
+    list.splice(..0, items.iter().cloned());
 }
 
 pub(super) fn name_of(global: &Node) -> Name {

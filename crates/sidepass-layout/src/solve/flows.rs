@@ -87,6 +87,10 @@ impl Flows {
         Some(self.sets.find(*self.by_slot.get(slot)?))
     }
 
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.contents.iter().flat_map(|flow| &flow.slots)
+    }
+
     pub fn note(&mut self, flow: usize, what: Use, site: Site) {
         self.contents[self.sets.find(flow)].uses.entry(what).or_insert(site);
     }
@@ -119,11 +123,9 @@ pub fn types(uses: &Uses) -> impl Iterator<Item = (&Type, &Site)> {
 }
 
 /// The structs in which the pointers may address one field.
-fn owners(uses: &Uses) -> impl Iterator<Item = (Type, FieldKind, bool)> {
+fn owners(uses: &Uses) -> impl Iterator<Item = (&RecordId, usize, FieldKind)> {
     uses.keys().filter_map(|what| match what {
-        Use::Inside { record, field, is_first } => {
-            Some((Type::of_record(record), *field, *is_first))
-        }
+        Use::Inside { record, position, field } => Some((record, *position, *field)),
         _ => None,
     })
 }
@@ -143,8 +145,8 @@ impl Solver<'_, '_> {
         let mut reached: Vec<Type> = types(uses).map(|(ty, _)| ty.clone()).collect();
         reached.extend(
             owners(uses)
-                .filter(|(_, field, _)| *field != FieldKind::Elements)
-                .map(|(owner, ..)| owner),
+                .filter(|(.., field)| *field != FieldKind::Elements)
+                .map(|(owner, ..)| Type::of_record(owner)),
         );
         for what in uses.keys() {
             if let Use::Allocated(size) | Use::Spanned(_, size) = what {
@@ -176,33 +178,50 @@ impl Solver<'_, '_> {
                 _ => {}
             }
         }
-        let cast =
-            types(&uses).next().filter(|_| is_punned).map(|(_, site)| (Reach::Everything, site));
-        for (owner, field, is_first) in owners(&uses) {
-            if let Some(site) = uses.get(&Use::Freed).filter(|_| is_first) {
-                self.refuse(
-                    &owner,
-                    Reach::Own,
-                    &Cause::FirstMember.because("the address of its first member may be freed"),
-                    site,
-                );
+        let cast = types(&uses).next().filter(|_| is_punned).map(|(_, site)| site);
+        self.judge_owners(&uses, cast, steps);
+    }
+
+    /// Refuses the structs whose fields a flow addresses, if it may lead from a field to the rest.
+    fn judge_owners(&mut self, uses: &Uses, cast: Option<&Site>, steps: Option<(Reach, &Site)>) {
+        for (id, position, field) in owners(uses) {
+            let members = self.records.get(id).map_or(&[][..], |record| &record.members);
+            let is_like_next = matches!(members.get(position..), Some([own, next, ..]) if own.ty.matches(&next.ty));
+            let mut refuse = |reach, cause: Cause, detail, site| {
+                self.refuse(&Type::of_record(id), reach, &cause.because(detail), site)
+            };
+            if let Some(site) = uses.get(&Use::Freed).filter(|_| position == 0) {
+                let detail = "the address of its first member may be freed";
+                refuse(Reach::Own, Cause::FirstMember, detail, site);
             }
-            if let Some((reach, site)) = cast.or(steps).filter(|_| field != FieldKind::Elements) {
-                let reach = match field {
-                    FieldKind::LoneStruct if reach == Reach::Own => continue,
-                    FieldKind::Scalar => Reach::Everything,
-                    _ => reach,
-                };
-                let reason = match (is_punned, is_first) {
-                    (true, true) => Cause::FirstMember
-                        .because("the address of its first member is cast to another type"),
-                    (true, false) => Cause::FieldAddress
-                        .because("the address of a field is cast to another type"),
-                    (false, _) => Cause::FieldAddress.because(
-                        "a pointer to one field may be moved, compared or used to reach the next",
-                    ),
-                };
-                self.refuse(&owner, reach, &reason, site);
+            if let Some(site) =
+                uses.get(&Use::Lent).filter(|_| is_like_next && field != FieldKind::Elements)
+            {
+                let detail = "code outside the program may take a field and the next for an array";
+                refuse(Reach::Own, Cause::FieldAddress, detail, site);
+            }
+            match (cast, steps, field) {
+                (Some(site), _, FieldKind::Elements) => {
+                    let detail =
+                        "an array field is cast to another type, which may need its alignment";
+                    refuse(Reach::Contents, Cause::FieldAddress, detail, site);
+                }
+                (Some(site), ..) if position == 0 => {
+                    let detail = "the address of its first member is cast to another type";
+                    refuse(Reach::Everything, Cause::FirstMember, detail, site);
+                }
+                (Some(site), ..) => {
+                    let detail = "the address of a field is cast to another type";
+                    refuse(Reach::Everything, Cause::FieldAddress, detail, site);
+                }
+                (_, None, _) | (.., FieldKind::Elements) => {}
+                (_, Some((Reach::Own, _)), FieldKind::LoneStruct) => {}
+                (_, Some((reach, site)), _) => {
+                    let detail =
+                        "a pointer to one field may be moved, compared or used to reach the next";
+                    let reach = if field == FieldKind::Scalar { Reach::Everything } else { reach };
+                    refuse(reach, Cause::FieldAddress, detail, site);
+                }
             }
         }
     }
@@ -237,7 +256,7 @@ impl Solver<'_, '_> {
                 .record()
                 .filter(|measured| ty.record.as_ref().is_some_and(|own| own.matches(measured)));
             let is_whole = match (measured, size) {
-                (Some(id), Size::Over(_)) => self.open_end(id) || function.is_none(),
+                (Some(id), Size::Over(_)) => function.is_none() || self.records.runs_on(id),
                 _ => measured.is_some(),
             };
             if !is_whole {
@@ -250,16 +269,5 @@ impl Solver<'_, '_> {
                 );
             }
         }
-    }
-
-    /// Notes that a struct has bytes after it, and tells whether it ends in an array for them.
-    fn open_end(&mut self, id: &RecordId) -> bool {
-        let Some(last) = self.records.get(id).and_then(|record| record.members.last()) else {
-            return false;
-        };
-        let is_open = !last.bounds.is_empty()
-            || last.ty.inline_record().is_some_and(|inner| self.open_end(inner));
-        self.verdicts.open_ended.extend(is_open.then(|| id.clone()));
-        is_open
     }
 }

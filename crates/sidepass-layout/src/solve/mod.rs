@@ -28,6 +28,16 @@ impl<'p> Records<'p> {
         Some(self.0.get(id)?[0])
     }
 
+    /// Whether a struct ends in an array, which may be longer than it is declared. To keep such a
+    /// field last never costs a byte.
+    pub fn runs_on(&self, id: &RecordId) -> bool {
+        let Some(record) = self.get(id) else { return false };
+        let at_the_end = if record.is_union { record.members.len() } else { 1 };
+        record.members.iter().rev().take(at_the_end).any(|last| {
+            !last.bounds.is_empty() || last.ty.inline_record().is_some_and(|id| self.runs_on(id))
+        })
+    }
+
     /// The struct itself or, for an incomplete one, all that have its tag.
     fn matching(&self, id: &RecordId) -> Vec<RecordId> {
         let from = self.0.range::<RecordId, _>(id..).map(|(found, _)| *found);
@@ -43,20 +53,15 @@ impl<'p> Records<'p> {
     }
 }
 
-#[derive(Default)]
-pub struct Verdicts {
-    /// For each refused struct, one reason for each cause.
-    pub refused: BTreeMap<RecordId, BTreeMap<Cause, (Reason, Site)>>,
-    /// The structs whose last field may run on past their end.
-    pub open_ended: BTreeSet<RecordId>,
-}
+/// For each refused struct, one reason for each cause.
+pub type Refused = BTreeMap<RecordId, BTreeMap<Cause, (Reason, Site)>>;
 
-pub fn solve<'p>(program: &'p Program, records: &Records<'p>, linkage: &Linkage<'p>) -> Verdicts {
+pub fn solve<'p>(program: &'p Program, records: &Records<'p>, linkage: &Linkage<'p>) -> Refused {
     let flows = Flows::of(program);
     let mut solver = Solver {
         records,
         flows,
-        verdicts: Verdicts::default(),
+        refused: Refused::new(),
         pending: Default::default(),
         done: FxHashSet::default(),
         escaped: FxHashSet::default(),
@@ -72,7 +77,7 @@ pub fn solve<'p>(program: &'p Program, records: &Records<'p>, linkage: &Linkage<
         solver.judge(flow);
     }
     solver.spread();
-    solver.verdicts
+    solver.refused
 }
 
 /// A refusal on its way from one struct or slot to the next.
@@ -92,7 +97,7 @@ enum Target {
 struct Solver<'a, 'p> {
     records: &'a Records<'p>,
     flows: Flows,
-    verdicts: Verdicts,
+    refused: Refused,
     /// First in, first out, so that a struct is given its most direct reason.
     pending: std::collections::VecDeque<Step>,
     done: FxHashSet<(RecordId, Reach, Cause)>,
@@ -186,15 +191,14 @@ impl Solver<'_, '_> {
             let name = if outer.name.is_empty() { "an unnamed struct" } else { &outer.name };
             shown.detail = format!("it is reached from {name}, for which {}", reason.detail);
         }
-        self.verdicts
-            .refused
+        self.refused
             .entry(id.clone())
             .or_default()
             .entry(reason.cause)
             .or_insert((shown, site.clone()));
         let through = through.or(Some(id));
         for (position, ty) in self.records.member_types(id) {
-            if reach == Reach::Everything && ty.is_void_pointer() {
+            if reach == Reach::Everything && ty.is_pointer() {
                 let slot =
                     Type { slots: vec![Slot::Field(id.clone(), position)], ..Type::default() };
                 self.refuse_through(&slot, reach, reason, site, through);

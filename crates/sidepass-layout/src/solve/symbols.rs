@@ -10,25 +10,30 @@ pub struct Linkage<'p> {
     program: &'p Program,
     /// Each symbol, as the units that name it see it.
     symbols: BTreeMap<Name, Vec<(usize, &'p Symbol)>>,
+    definers: BTreeMap<Name, Vec<usize>>,
 }
 
 impl<'p> Linkage<'p> {
     pub fn of(program: &'p Program) -> Self {
         let mut symbols: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut definers: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (number, unit) in program.units.iter().enumerate() {
             for symbol in &unit.symbols {
-                symbols.entry(in_unit(&symbol.name, number)).or_default().push((number, symbol));
+                let name = in_unit(&symbol.name, number);
+                if symbol.is_defined {
+                    definers.entry(name.clone()).or_default().push(number);
+                }
+                symbols.entry(name).or_default().push((number, symbol));
             }
         }
-        Self { program, symbols }
+        Self { program, symbols, definers }
     }
 
-    fn definers(&self, name: &Name) -> Vec<usize> {
-        let views = self.symbols.get(name).into_iter().flatten();
-        views.filter(|(_, symbol)| symbol.is_defined).map(|(unit, _)| *unit).collect()
+    fn definers(&self, name: &Name) -> &[usize] {
+        self.definers.get(name).map_or(&[], Vec::as_slice)
     }
 
-    fn mains(&self) -> Vec<usize> {
+    fn mains(&self) -> &[usize] {
         self.definers(&Name { text: "main".into(), is_public: true })
     }
 
@@ -79,6 +84,7 @@ impl<'p> Linkage<'p> {
 
 impl Solver<'_, '_> {
     pub(super) fn refuse_by_linkage(&mut self, linkage: &Linkage) {
+        self.lend_to_unknown_functions(linkage);
         let (why_open, named) = (linkage.why_open(), linkage.named_in_text());
         for (name, views) in &linkage.symbols {
             let (first, text) = (views[0].1, &views[0].1.name.text);
@@ -95,7 +101,7 @@ impl Solver<'_, '_> {
             } else if linkage.definers(name).is_empty() {
                 outside(format!("no unit defines '{text}'"))
             } else if let Some((_, other)) =
-                views.iter().find(|(_, view)| !view.ty.matches(&first.ty))
+                views.iter().find(|(_, view)| view.has_two_types || !view.ty.matches(&first.ty))
             {
                 Some((
                     Cause::Mismatch.because(format!(
@@ -128,6 +134,19 @@ impl Solver<'_, '_> {
                     self.flows.note(flow, Use::Escapes(reason.clone()), site.clone());
                 }
             }
+        }
+    }
+
+    fn lend_to_unknown_functions(&mut self, linkage: &Linkage) {
+        let unknown = self.flows.slots().filter_map(|slot| match slot {
+            Slot::Function(name, Some(_)) if linkage.definers(name).is_empty() => {
+                Some((slot.clone(), &linkage.symbols.get(name)?[0].1.site))
+            }
+            _ => None,
+        });
+        for (slot, site) in unknown.collect::<Vec<_>>() {
+            let flow = self.flows.at(slot);
+            self.flows.note(flow, Use::Lent, site.clone());
         }
     }
 

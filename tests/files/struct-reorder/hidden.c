@@ -1,0 +1,67 @@
+// Each struct would shrink, but the program can tell, with no cast of a pointer to it in sight.
+// ONLY: gcc
+// RUN: -O1 -w -std=gnu17 -fno-strict-aliasing -p struct-reorder:whole-program=true
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PADDED { char a; long b; char c; long d; }
+#define TWO(type) { char a; long b; type x; char c; type y; char e; }
+struct pair { int x, y; };
+
+struct sorted { short key; long b; char c; long d; }; // MISSED: cast
+struct late PADDED; // MISSED: declared with different types
+struct late_untyped PADDED; // MISSED: declared with different types
+struct renamed PADDED; // MISSED: declared with different types
+struct row TWO(int); // MISSED: may be moved
+struct ends { char a; long b; int in, out; char c; }; // MISSED: a field and the next for an array
+struct marked { char a; long b; char start[1]; long d; char e; }; // MISSED: runs past the end
+struct overrun { char a; long b; struct { int x, y; } in; char c; }; // MISSED: runs past the end
+struct walked { char a; long b; struct pair in; char c; int z; char e; }; // MISSED: may be moved
+struct wide TWO(int); // MISSED: an atomic operation
+struct payload { char a; long b; char c; long d; char bytes[]; }; // MISSED: may need its alignment
+struct numbers TWO(float); // MISSED: compared or subtracted
+struct wrapped TWO(double); // MISSED: compared or subtracted
+struct masked TWO(short); // MISSED: compared or subtracted
+struct held PADDED; // MISSED: union
+struct returned PADDED; // MISSED: may be moved
+struct summed { char magic[2]; long b; char c; long d; }; // MISSED: the size of the whole struct
+struct free_to_move PADDED; // APPLIED
+
+struct renamed renamed = {1, 2, 3, 4};
+extern long renamed_words[4] __asm__("renamed");
+
+static void say(long number) { printf("%ld\n", number); }
+static int by_short(const short *x, const short *y) { return *x - *y; }
+static void *bytes_of(struct payload *payload) { return payload->bytes; }
+static long sum(const char *bytes, size_t count) { return count ? *bytes + 2 * sum(bytes + 1, count - 1) : 0; }
+long typed(), untyped();
+
+#define MAKE(type) static struct type type = {1, 2, 3, 4, 5}
+int main(int argc, char **argv) {
+    struct sorted sorted[] = {{3, 1}, {1, 2}, {2, 3}};
+    qsort(sorted, 3, sizeof *sorted, (int (*)(const void *, const void *))by_short); say(sorted[0].key);
+    long words[] = {1, 2, 3, 4}; say(typed(words)); say(untyped(words));
+    say(renamed_words[1]);
+    MAKE(row); say((*(int (*)[3])&row.x)[2]);
+    MAKE(ends); pipe(&ends.in); say(ends.out - ends.in);
+    MAKE(marked); memset(marked.start, 0, 16); say(marked.d);
+    MAKE(overrun); memset(&overrun.in.y, 0, 8); say(overrun.c);
+    MAKE(walked); int *x = &walked.in.x; say(x[2]);
+    MAKE(wide); say(__atomic_load_n((long *)&wide.x, __ATOMIC_RELAXED));
+    struct payload *payload = malloc(sizeof *payload + 8); long *word = bytes_of(payload); say((uintptr_t)word % 8);
+    MAKE(numbers); say((uintptr_t)&numbers.y - (uintptr_t)&numbers.x);
+    MAKE(wrapped); say(&wrapped.y -
+                       &wrapped.x);
+    MAKE(masked); say((argv[0] == argv[argc]) + (&masked.y - &masked.x));
+    MAKE(held); union { long *word; char *bytes; } either = {&held.b}; say(either.bytes[8]);
+    MAKE(returned); long *cleared = memset(&returned.b, 0, sizeof returned.b); say(cleared[2]);
+    MAKE(summed); say(sum(summed.magic, sizeof summed));
+    MAKE(free_to_move); say(free_to_move.d);
+    return 0;
+}
+
+long typed(struct late *late) { return late->b; }
+long untyped(void *late) { return ((struct late_untyped *)late)->b; }
