@@ -43,7 +43,18 @@ pub fn designate(
         record: Some(expected.record.clone()),
         bounds: expected.bounds.clone(),
     };
-    reader.list(brace_after(source, start).context(HIDDEN)?, &whole, "", 0)?;
+    let open = brace_after(source, start).context(HIDDEN)?;
+    // In `#define MAKE(T) (T){1, 2}`, the same braces serve several types.
+    let is_generic = open > 1
+        && source.is(open - 1, ")")
+        && (0..open - 1)
+            .rev()
+            .take_while(|&token| !source.is(token, "(") && source.directive_of(token).is_some())
+            .any(|token| {
+                source.is_word(token) && reader.is_macro_parameter(open, &source.word(token))
+            });
+    ensure!(!is_generic, "a macro's parameter gives this initialiser its type");
+    reader.list(open, &whole, "", 0)?;
     let agrees = reader.found == expected.values
         || (reader.has_range && reader.found.keys().eq(expected.values.keys()));
     ensure!(agrees, HIDDEN);

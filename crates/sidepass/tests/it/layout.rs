@@ -157,6 +157,13 @@ fn code_outside_the_program_is_feared() {
 }
 
 #[test]
+fn an_unknown_function_may_take_two_fields_for_an_array() {
+    let main = "void draw(float *);\n\
+        int main(void) { struct { char a; long b; float x, y; char c; } point; draw(&point.x); }\n";
+    Program::new(&[("main.c", main)]).planned().refuses("a field and the next for an array");
+}
+
+#[test]
 fn a_stale_plan_is_an_error() {
     let program = Program::simple();
     let compile = |file| format!("sidepass cc -p struct-reorder:plan=plan gcc-12 -c {file}");
@@ -272,6 +279,18 @@ fn a_patch_leaves_out_what_a_macro_hides() {
         MAIN.replace("{1, 2, 3}", "{ALL}").replace("void show", "#define ALL 1, 2, 3\nvoid show");
     let program = Program::new(&[("main.c", &main), ("show.c", SHOW)]).planned();
     program.fails("sidepass layout patch plan", "struct item is not patched");
+}
+
+#[test]
+fn a_patch_leaves_out_braces_that_serve_two_types() {
+    let main = MAIN
+        .replace(
+            "{1, 2, 3}",
+            "MAKE(struct item); struct other { int c, b, a; } other = MAKE(struct other)",
+        )
+        .replace("void show", "#define MAKE(T) (T){1, 2, 3}\nvoid show");
+    let program = Program::new(&[("main.c", &main), ("show.c", SHOW)]).planned();
+    program.fails("sidepass layout patch plan", "gives this initialiser its type");
 }
 
 #[test]
