@@ -36,7 +36,7 @@ pub use browser::Browser;
 pub use compiler::{Compiler, Family, Language};
 pub use file_test::FileTest;
 pub use garble::Conversation;
-pub use process::{Outcome, Run, Usage};
+pub use process::{Outcome, Run, Usage, least_in_turns};
 pub use program::Behaviour;
 pub use projects::{Project, Unit, sample_text};
 pub use remarks::{Remark, read_remarks};

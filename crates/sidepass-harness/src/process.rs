@@ -19,6 +19,23 @@ pub struct Usage {
     pub peak_bytes: u64,
 }
 
+impl Usage {
+    fn min(self, other: Usage) -> Usage {
+        let peak_bytes = self.peak_bytes.min(other.peak_bytes);
+        Usage { cpu: self.cpu.min(other.cpu), wall: self.wall.min(other.wall), peak_bytes }
+    }
+
+    /// How many times the cost of a smaller job this is, in words.
+    pub fn growth_from(self, small: Usage) -> String {
+        let time = self.cpu.div_duration_f64(small.cpu);
+        let memory = self.peak_bytes as f64 / small.peak_bytes as f64;
+        format!(
+            "{time:5.1} times the CPU time (now {:.2?}), {memory:.1} times the memory",
+            self.cpu
+        )
+    }
+}
+
 /// What a program did, as far as a pass must preserve it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
@@ -49,6 +66,11 @@ pub trait Run {
 
     /// Like [`Run::succeed`], but discards its stdout and returns its cost.
     fn measure(&mut self) -> Result<Usage>;
+
+    /// The least cost in several runs, which noise can only have added to.
+    fn least_of(&mut self, runs: usize) -> Result<Usage> {
+        (1..runs).try_fold(self.measure()?, |least, _| Ok(least.min(self.measure()?)))
+    }
 }
 
 impl Run for Command {
@@ -77,6 +99,20 @@ impl Run for Command {
         let used = ended.rusage;
         Ok(Usage { cpu: used.utime + used.stime, wall, peak_bytes: used.maxrss })
     }
+}
+
+/// The least cost of each command. They take turns, so a slow spell of the machine hits all alike.
+pub fn least_in_turns<const N: usize>(
+    mut commands: [Command; N],
+    rounds: usize,
+) -> Result<[Usage; N]> {
+    let mut least = [Usage { cpu: Duration::MAX, wall: Duration::MAX, peak_bytes: u64::MAX }; N];
+    for _ in 0..rounds {
+        for (command, least) in commands.iter_mut().zip(&mut least) {
+            *least = least.min(command.measure()?);
+        }
+    }
+    Ok(least)
 }
 
 fn cannot_start(command: &Command) -> String {

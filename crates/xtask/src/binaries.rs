@@ -23,7 +23,7 @@ pub fn example(name: &str) -> Result<PathBuf> {
 }
 
 /// The optimized binary of a package of this workspace.
-pub fn release(package: &str) -> Result<PathBuf> {
+fn release(package: &str) -> Result<PathBuf> {
     let status = Command::new(env!("CARGO"))
         .args(["build", "--release", "--package", package])
         .current_dir(sidepass_harness::root())

@@ -292,6 +292,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn text_and_prefix_forms_lose_nothing(sym in any_sym()) {
             prop_assert_eq!(&sym.to_string().parse(), &Ok(sym.clone()));

@@ -49,6 +49,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn finds_the_edits_that_fail_together(wrong in btree_set(0..200usize, 1..4)) {
             let edits: Vec<usize> = (0..200).collect();

@@ -9,6 +9,8 @@ use crate::subject::{Subject, TRANSFORMS};
 
 const SMALL: usize = 60;
 
+const PRELUDE: &str = "void use(unsigned); static struct { char c; long x; char d; } padded;\n\
+    void set(long x) { padded.x = x; }\n";
 const PARAMETERS: &str = "(const char *a, const char *b, unsigned n, unsigned k)";
 
 pub fn run(subject: &Subject) -> Result<()> {
@@ -21,12 +23,7 @@ pub fn run(subject: &Subject) -> Result<()> {
             for (name, compiler) in [("plain", &compiler.plain()), ("with passes", &compiler)] {
                 let small = cost(compiler, &generate(SMALL))?;
                 let large = cost(compiler, &generate(10 * SMALL))?;
-                println!(
-                    "  {name:12}{:5.1} times the CPU time (now {:.2?}), {:.1} times the memory",
-                    large.cpu.div_duration_f64(small.cpu),
-                    large.cpu,
-                    large.peak_bytes as f64 / small.peak_bytes as f64
-                );
+                println!("  {name:12}{}", large.growth_from(small));
             }
         }
     }
@@ -40,20 +37,20 @@ fn cost(compiler: &Compiler, text: &str) -> Result<Usage> {
     fidelity::alone(&source)(compiler, &folder.path().join("input.o")).measure()
 }
 
-/// A compare loop and a loop with an invariant, different for each `n`.
+/// A compare loop and a loop with an invariant and a field, different for each `n`.
 fn loops(n: usize) -> String {
     format!(
         "for (i = {n}; i < n && a[i] == b[i];) i++;\nuse(i);\n\
-         for (i = 0; i < n; i++) use(i + k * (k ^ {n}));\n"
+         for (i = 0; i < n; i++) use(i + padded.x + k * (k ^ {n}));\n"
     )
 }
 
 fn many_functions(count: usize) -> String {
     let function = |n| format!("void f{n}{PARAMETERS} {{ unsigned i;\n{}}}\n", loops(n));
-    format!("void use(unsigned);\n{}", (0..count).map(function).collect::<String>())
+    format!("{PRELUDE}{}", (0..count).map(function).collect::<String>())
 }
 
 pub fn many_loops(count: usize) -> String {
     let body: String = (0..count).map(loops).collect();
-    format!("void use(unsigned);\nvoid f{PARAMETERS} {{ unsigned i;\n{body}}}\n")
+    format!("{PRELUDE}void f{PARAMETERS} {{ unsigned i;\n{body}}}\n")
 }

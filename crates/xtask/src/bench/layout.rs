@@ -1,9 +1,7 @@
 //! A memory-bound program with padded nodes, before and after `struct-reorder`.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
-use sidepass_harness::{Run, c_file, layout};
+use sidepass_harness::{Run, c_file, layout, least_in_turns};
 
 use crate::subject::Hosts;
 
@@ -19,13 +17,8 @@ pub fn run(hosts: &Hosts) -> Result<()> {
             [compiler.run(&programs[0]).succeed()?, compiler.run(&programs[1]).succeed()?];
         ensure!(outputs[0].stdout == outputs[1].stdout, "the results differ");
 
-        let mut least = [(Duration::MAX, u64::MAX); 2];
-        for _ in 0..ROUNDS {
-            for (program, (time, bytes)) in programs.iter().zip(&mut least) {
-                let usage = compiler.run(program).measure()?;
-                (*time, *bytes) = (usage.cpu.min(*time), usage.peak_bytes.min(*bytes));
-            }
-        }
+        let commands = programs.each_ref().map(|program| compiler.run(program));
+        let least = least_in_turns(commands, ROUNDS)?.map(|usage| (usage.cpu, usage.peak_bytes));
         let mut sizes = [0.0; 2];
         for (which, name) in ["plain", "reordered"].into_iter().enumerate() {
             sizes[which] = String::from_utf8_lossy(&outputs[which].stderr).trim().parse()?;

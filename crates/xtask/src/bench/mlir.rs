@@ -5,21 +5,23 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use sidepass_harness::{Run, Usage, mlir, work_folder};
+use sidepass_harness::{Run, Usage, least_in_turns, mlir, work_folder};
 
 use crate::binaries;
 
 const SIZES: [u64; 2] = [100_000, 1_000_000];
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 
 pub fn run() -> Result<()> {
     let sidepass = binaries::sidepass()?;
     let mut ours = Vec::new();
     for ops in SIZES {
         let (plain, twin) = (input(ops, &[])?, input(ops, &["--shuffle=1"])?);
-        let peer = least(Command::new("mlir-opt-22").arg(&plain))?;
-        let normalize = least(Command::new(&sidepass).args(["opt", "-pnormalize"]).arg(&plain))?;
-        let diff = least(Command::new(&sidepass).arg("diff").args([&plain, &twin]))?;
+        let mut commands = ["mlir-opt-22".as_ref(), &*sidepass, &sidepass].map(Command::new);
+        commands[0].arg(&plain);
+        commands[1].args(["opt", "-pnormalize"]).arg(&plain);
+        commands[2].arg("diff").args([&plain, &twin]);
+        let [peer, normalize, diff] = least_in_turns(commands, RUNS)?;
         println!("{ops} ops");
         for (name, usage) in
             [("mlir-opt-22", peer), ("opt -p normalize", normalize), ("diff", diff)]
@@ -35,10 +37,7 @@ pub fn run() -> Result<()> {
         ours.push([normalize, diff]);
     }
     for (index, name) in ["normalize", "diff"].into_iter().enumerate() {
-        let [cpu, _, memory] = ratios(ours[1][index], ours[0][index]);
-        println!(
-            "{name} at ten times the ops: {cpu:.1} times the CPU, {memory:.1} times the memory"
-        );
+        println!("{name} at ten times the ops: {}", ours[1][index].growth_from(ours[0][index]));
     }
     Ok(())
 }
@@ -50,13 +49,6 @@ fn input(ops: u64, flags: &[&str]) -> Result<PathBuf> {
         fs::write(&path, mlir::generator(ops, 1).args(flags).text()?)?;
     }
     Ok(path)
-}
-
-fn least(command: &mut Command) -> Result<Usage> {
-    (1..RUNS).try_fold(command.measure()?, |least, _| {
-        let next = command.measure()?;
-        Ok(Usage { cpu: least.cpu.min(next.cpu), wall: least.wall.min(next.wall), ..least })
-    })
 }
 
 /// Of CPU time, wall time and memory.

@@ -4,6 +4,7 @@ mod affine_split;
 mod compile_memory;
 mod compile_scaling;
 mod compile_time;
+mod file_scaling;
 mod first_use;
 mod layout;
 mod mlir;
@@ -27,6 +28,8 @@ pub enum Bench {
     CompileScaling(Subject),
     /// The time to compile Lua and zlib, against the plain compiler.
     CompileTime(compile_time::Args),
+    /// The cost of each pass on files, on a function ten times larger.
+    FileScaling(file_scaling::Args),
     /// The time to build the shim.
     FirstUse(Hosts),
     /// A memory-bound program, before and after `struct-reorder`.
@@ -36,7 +39,7 @@ pub enum Bench {
     /// Runs a pass server for `pass-scaling`, and writes down its cost.
     #[command(hide = true)]
     Meter(pass_scaling::MeterArgs),
-    /// The cost of each built-in pass on a function ten times larger.
+    /// The cost of each pass in a compiler, on a function ten times larger.
     PassScaling(pass_scaling::Args),
     /// `opt` and `diff` on PyPTO's largest dumps, against Python's json.
     Pypto,
@@ -61,6 +64,7 @@ impl Bench {
             Bench::CompileMemory(hosts) => compile_memory::run(&hosts),
             Bench::CompileScaling(subject) => compile_scaling::run(&subject),
             Bench::CompileTime(args) => compile_time::run(args),
+            Bench::FileScaling(args) => file_scaling::run(args),
             Bench::FirstUse(hosts) => first_use::run(&hosts),
             Bench::Layout(hosts) => layout::run(&hosts),
             Bench::Loop(hosts) => widened_loop::run(&hosts),

@@ -16,8 +16,17 @@ use super::compile_scaling::many_loops;
 use crate::binaries;
 use crate::subject::Hosts;
 
-const PASSES: [&str; 6] =
-    ["identity", "widen-compare", "licm", "loop-summary", "inline-summary", "locals-summary"];
+const PASSES: [&str; 9] = [
+    "identity",
+    "widen-compare:at=early",
+    "licm",
+    "loop-summary",
+    "inline-summary",
+    "locals-summary",
+    "struct-summary",
+    "struct-facts:dir=facts",
+    "struct-reorder:whole-program=true",
+];
 
 const SMALL: usize = 50;
 const SMALL_RUNS: usize = 3;
@@ -46,16 +55,14 @@ pub fn run(args: Args) -> Result<()> {
     for compiler in args.hosts.launched()? {
         println!("{compiler}, from {SMALL} to {} pairs of loops in one function:", 10 * SMALL);
         for pass in &passes {
-            let compiler = compiler
-                .options(["-p", &format!("{pass}:at=early"), "--server"])
-                .options([&server]);
+            let compiler = compiler.options(["-p", pass, "--server"]).options([&server]);
             let cost = |size| cost(&compiler, folder.path(), size);
             let mut runs: Vec<Cost> =
                 iter::repeat_n(SMALL, SMALL_RUNS).map(cost).collect::<Result<_>>()?;
             runs.sort_by(|a, b| a.0.total_cmp(&b.0));
             let (small, large) = (runs[SMALL_RUNS / 2], cost(10 * SMALL)?);
             println!(
-                "  {pass:16}{:5.1} times the CPU time (now {:.0} ms), {:.1} times the memory",
+                "  {pass:34}{:5.1} times the CPU time (now {:.0} ms), {:.1} times the memory",
                 large.0 / small.0,
                 large.0 * 1000.0,
                 large.1 / small.1

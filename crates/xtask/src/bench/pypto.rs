@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
         // `diff` exits with 1 when it finds differences.
         let mut command = Command::new("sh");
         command.args(["-c", r#""$@" >/dev/null; [ $? -lt 2 ]"#, "sh"]).arg(&sidepass);
-        least(command.args(words.split(' ')).args(files), runs)
+        command.args(words.split(' ')).args(files).least_of(runs)
     };
     let folder = work_folder("bench-pypto")?;
     let path = |name, times| folder.join(format!("{name}.{times}.json"));
@@ -54,14 +54,7 @@ pub fn run() -> Result<()> {
     for (name, (small, large)) in
         ["opt", "diff", "passes"].iter().zip(usages[0].iter().zip(usages[1]))
     {
-        let (time, memory) = (
-            large.cpu.div_duration_f64(small.cpu),
-            large.peak_bytes as f64 / small.peak_bytes as f64,
-        );
-        println!(
-            "  {name:7}{time:5.1} times the CPU time (now {:.2?}), {memory:.1} times the memory",
-            large.cpu
-        );
+        println!("  {name:7}{}", large.growth_from(*small));
     }
     Ok(())
 }
@@ -76,12 +69,7 @@ fn make_input(sidepass: &Path, name: &str, times: usize, path: &Path) -> Result<
 }
 
 fn python(then: &str, files: &[impl AsRef<OsStr>], runs: usize) -> Result<Usage> {
-    least(Command::new("python3").args(["-c", &format!("{LOAD}; {then}")]).args(files), runs)
-}
-
-fn least(command: &mut Command, runs: usize) -> Result<Usage> {
-    let usages = (0..runs).map(|_| command.measure()).collect::<Result<Vec<_>>>()?;
-    usages.into_iter().min_by_key(|usage| usage.cpu).context("no run")
+    Command::new("python3").args(["-c", &format!("{LOAD}; {then}")]).args(files).least_of(runs)
 }
 
 fn compare(name: &str, ours: Usage, peer_name: &str, peer: Usage) {

@@ -4,11 +4,10 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use sidepass_harness::Run;
 use sidepass_harness::affine::passes::{TO_LLVM, mlir_opt, opt};
+use sidepass_harness::{Run, least_in_turns};
 
 use crate::binaries;
 
@@ -28,11 +27,7 @@ pub fn run() -> Result<()> {
         opt(&sidepass, &["affine-split"], &before, &after)?;
         let (mut guarded, mut split) = (compile(&before)?, compile(&after)?);
         ensure!(guarded.text()? == split.text()?, "affine-split changed the {name}'s result");
-        let (mut slow, mut fast) = (Duration::MAX, Duration::MAX);
-        for _ in 0..RUNS {
-            slow = slow.min(guarded.measure()?.cpu);
-            fast = fast.min(split.measure()?.cpu);
-        }
+        let [slow, fast] = least_in_turns([guarded, split], RUNS)?.map(|usage| usage.cpu);
         let ratio = slow.div_duration_f64(fast);
         println!("{name}: {slow:.0?} before, {fast:.0?} after, {ratio:.2} times as fast");
     }
