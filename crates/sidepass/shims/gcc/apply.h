@@ -57,7 +57,7 @@ class Applier {
         if (!DECL_P(node) && TREE_CODE(node) != STRING_CST) return unshare_expr(node);
         if (DECL_P(node)) {
             changes.exposes_memory = true;
-            changes.exposes_frame |= is_in_frame(node);
+            if (is_in_frame(node)) changes.exposed_locals.insert(node);
             TREE_ADDRESSABLE(node) = true;
             if (VAR_P(node) && !is_global_var(node) && !DECL_CONTEXT(node))
                 gimple_add_tmp_var(node);
@@ -134,9 +134,7 @@ class Applier {
             blocks[block].terminator = nullptr;
         }
         if (gimple *statement = numbered.ops[op].statement) {
-            unlink_stmt_vdef(statement);
-            gimple_stmt_iterator at = gsi_for_stmt(statement);
-            gsi_remove(&at, true);
+            remove_statement(statement);
             changes.erased.push_back(statement);
         }
     }
@@ -162,6 +160,16 @@ class Applier {
         }
     }
 
+    void note_new_place(gimple *statement) {
+        changes.placed.insert(statement);
+        auto expose = [](gimple *, tree reference, tree, void *locals) {
+            if (tree base = get_base_address(reference); base && is_in_frame(base))
+                static_cast<std::unordered_set<tree> *>(locals)->insert(base);
+            return false;
+        };
+        walk_stmt_load_store_addr_ops(statement, &changes.exposed_locals, nullptr, nullptr, expose);
+    }
+
     // ---- Steps
 
     void apply(const wire::step::Insert &step) {
@@ -179,7 +187,7 @@ class Applier {
         for (; !travelling.empty(); travelling.pop_back()) put(travelling.back(), step.spot);
         gimple *statement = numbered.ops[step.op].statement;
         if (statement) put(statement, step.spot);
-        if (statement && !step.follows) changes.placed.insert(statement);
+        if (statement && !step.follows) note_new_place(statement);
         if (!is_terminator(numbered.ops[step.op].code)) return;
         Block &block = blocks[step.spot.block];
         block.terminator = statement;
@@ -203,7 +211,7 @@ class Applier {
         }
         numbered.ops.push_back({numbered.ops[step.op].code, copy, nullptr});
         maybe_duplicate_eh_stmt(copy, source);
-        changes.placed.insert(copy);
+        note_new_place(copy);
     }
 
     void apply(const wire::step::Redefine &step) {

@@ -13,8 +13,10 @@ struct Changes {
     // Old statements may see other values, or run under other conditions.
     bool changes_values = false;
     // An address may be newly taken or passed on.
-    bool exposes_memory = false, exposes_frame = false;
+    bool exposes_memory = false;
     bool adds_reads = false, adds_writes = false;
+    // The variables in the frame whose addresses are now taken at other places.
+    std::unordered_set<tree> exposed_locals;
 
     void note(gimple *statement) {
         placed.insert(statement);
@@ -29,6 +31,13 @@ template <class Visit> void for_each_statement(Visit visit) {
     FOR_EACH_BB_FN (bb, cfun)
         for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
             visit(gsi_stmt(at));
+}
+
+// What the statement defines is left for the caller to release.
+inline void remove_statement(gimple *statement) {
+    unlink_stmt_vdef(statement);
+    gimple_stmt_iterator at = gsi_for_stmt(statement);
+    gsi_remove(&at, true);
 }
 
 // Makes `handler` the clean-up of a new outermost exception region. If nothing can throw, it
@@ -139,7 +148,7 @@ inline void unmark_tail_calls(const Changes &changes) {
     for_each_statement([&](gimple *statement) {
         gcall *call = dyn_cast<gcall *>(statement);
         if (!call || !gimple_call_tail_p(call) || gimple_call_must_tail_p(call)) return;
-        bool is_last = !changes.changes_values && !changes.exposes_frame;
+        bool is_last = !changes.changes_values && changes.exposed_locals.empty();
         gimple_stmt_iterator at = gsi_for_stmt(call);
         for (basic_block bb = gimple_bb(call); is_last; at = gsi_start_bb(bb)) {
             for (; !gsi_end_p(at); gsi_next(&at)) is_last &= !changes.placed.count(gsi_stmt(at));
@@ -147,6 +156,27 @@ inline void unmark_tail_calls(const Changes &changes) {
         }
         gimple_call_set_tail(call, is_last);
     });
+}
+
+// GCC shares stack slots, taking a local to be alive only from a mention of it to its next clobber.
+// An address that has left a loop is used in rounds that mention nothing, so the clobbers must go.
+inline void keep_exposed_locals_alive(const Changes &changes) {
+    if (changes.exposed_locals.empty()) return;
+    std::vector<gimple *> clobbers;
+    std::unordered_set<tree> ended_in_loop;
+    for_each_statement([&](gimple *statement) {
+        if (!gimple_clobber_p(statement) ||
+            !changes.exposed_locals.count(gimple_assign_lhs(statement)))
+            return;
+        clobbers.push_back(statement);
+        if (bb_loop_depth(gimple_bb(statement)) > 0)
+            ended_in_loop.insert(gimple_assign_lhs(statement));
+    });
+    for (gimple *clobber : clobbers) {
+        if (!ended_in_loop.count(gimple_assign_lhs(clobber))) continue;
+        remove_statement(clobber);
+        release_defs(clobber);
+    }
 }
 
 // Whether an edit has made some function less pure than the statements that call it say.
@@ -211,6 +241,7 @@ inline void repair(const Changes &changes) {
     forget_loop_facts(changes);
     cleanup_tree_cfg();
     if (need_ssa_update_p(cfun)) update_ssa(TODO_update_ssa);
+    keep_exposed_locals_alive(changes);
     if (loops_state_satisfies_p(LOOP_CLOSED_SSA))
         rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
     if (changes.changes_values || changes.exposes_memory) refresh_points_to();
