@@ -44,6 +44,12 @@ inline u32 call_effects(gcall *call) {
     return flags;
 }
 
+// GCC gives these no virtual operand, although a call may change what they compute.
+inline bool reads_rounding_mode(gimple *assign) {
+    return flag_rounding_math && !gimple_assign_single_p(assign) &&
+           FLOAT_TYPE_P(TREE_TYPE(gimple_assign_lhs(assign)));
+}
+
 inline u32 effects_of(gimple *statement) {
     u32 flags = 0;
     if (gimple_vuse(statement) && !gimple_store_p(statement)) flags |= flag::Reads;
@@ -54,6 +60,7 @@ inline u32 effects_of(gimple *statement) {
         return flags | call_effects(call) | (gimple_vuse(call) ? flag::Reads : 0u);
     if (is_gimple_assign(statement)) {
         if (gimple_assign_load_p(statement) && gimple_vuse(statement)) flags |= flag::Reads;
+        if (reads_rounding_mode(statement)) flags |= flag::Reads;
         return flags | (gimple_could_trap_p(statement) ? flag::MayTrap : 0u);
     }
     gasm *assembly = dyn_cast<gasm *>(statement);
