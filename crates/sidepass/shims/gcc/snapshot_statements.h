@@ -54,7 +54,7 @@ class StatementWriter : public OperandWriter {
         bool is_value = is_gimple_reg_type(type) && fills_its_bytes(type);
         if (!has_plain_address(reference)) return false;
         flags &= ~(flag::Reads | flag::Writes);
-        if (is_safe_only_in_place(reference)) flags |= flag::MayTrap;
+        if (may_leave_its_object(reference)) flags |= flag::MayTrap;
         if (gimple_clobber_p(assign))
             add_statement(Opcode::Kill, flags & ~flag::MayTrap, {address(lhs)});
         else if (is_value && TREE_CODE(lhs) == SSA_NAME)

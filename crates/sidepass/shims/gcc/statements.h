@@ -68,12 +68,17 @@ inline u32 effects_of(gimple *statement) {
     return flags | flag::Reads | flag::Writes | flag::MayTrap | flag::MayNotReturn;
 }
 
-// Whether an access relies on a promise that holds only where it stands.
-inline bool is_safe_only_in_place(tree reference) {
-    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
-        if (TREE_CODE(reference) == ARRAY_REF && TREE_THIS_NOTRAP(reference)) return true;
-    return (TREE_CODE(reference) == MEM_REF || TREE_CODE(reference) == TARGET_MEM_REF) &&
-           TREE_THIS_NOTRAP(reference);
+// GCC's own test for traps trusts promises that hold only where an access stands, and looks only at
+// the first byte of the outermost object.
+inline bool may_leave_its_object(tree reference) {
+    poly_int64 offset;
+    tree base = get_addr_base_and_unit_offset(reference, &offset);
+    if (!base || (!DECL_P(base) && TREE_CODE(base) != STRING_CST)) return true;
+    auto whole =
+        constant_size(DECL_P(base) ? DECL_SIZE_UNIT(base) : TYPE_SIZE_UNIT(TREE_TYPE(base)));
+    auto part = constant_size(TYPE_SIZE_UNIT(TREE_TYPE(reference)));
+    return !whole || !part ||
+           !known_subrange_p(offset, HOST_WIDE_INT(*part), 0, HOST_WIDE_INT(*whole));
 }
 
 // An opaque op cannot drop a promise about overflow when it moves, so it must not run early.
@@ -96,7 +101,8 @@ inline bool may_be_undefined(gassign *assign) {
     case CEIL_MOD_EXPR:
     case ADDR_EXPR: return true;
     default:
-        return gimple_assign_single_p(assign) && is_safe_only_in_place(gimple_assign_rhs1(assign));
+        return gimple_vuse(assign) && gimple_assign_load_p(assign) &&
+               may_leave_its_object(gimple_assign_rhs1(assign));
     }
 }
 
