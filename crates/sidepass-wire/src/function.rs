@@ -231,7 +231,7 @@ wire_enum! {
             /// True if its block was only split, so that all that is known about it still holds.
             follows: bool,
         },
-        /// Copies an old op. The copy takes the next op number.
+        /// Copies an old op as the snapshot had it. The copy takes the next op number.
         2 => Copy {
             /// Where.
             spot: Spot,

@@ -37,15 +37,15 @@ impl Copies {
 
 impl Function<'_> {
     /// Whether [`Builder::copy`] can copy an op. It cannot copy one that is tied to abnormal or
-    /// exception edges, or a call's operand that is passed in memory.
+    /// exception edges, or that has an opaque part, such as an argument in memory.
     pub fn is_copyable(&self, op: impl Into<Op>) -> bool {
         let op = op.into();
         let values = self.results(op).chain(self.operands(op).iter().copied());
-        let is_tied = match self.opcode(op) {
-            Opcode::Func | Opcode::Dispatch | Opcode::Resume => true,
-            Opcode::Opaque => self.is_implicit(op),
-            _ => false,
-        };
+        let is_built_in = |op| self.opcode(op) == Opcode::Opaque && self.is_implicit(op);
+        let mut parts = self.operands(op).iter().filter_map(|&value| self.implicit_part(value));
+        let is_tied = matches!(self.opcode(op), Opcode::Func | Opcode::Dispatch | Opcode::Resume)
+            || is_built_in(op)
+            || parts.any(is_built_in);
         !is_tied
             && !self.flags(op).intersects(Flags::STARTS_BLOCK | Flags::ENDS_BLOCK)
             && !values.into_iter().any(|value| self.is_pinned(value))

@@ -1,7 +1,7 @@
 //! Edits to whole loops. A loop is only a cycle of edges, so there is no tree to keep up to date.
 //!
 //! These take the blocks from the [`Loop`] and the edges from the function, so a loop stays usable
-//! while others are edited.
+//! while loops around it or beside it are edited. After an edit inside it, find the loops again.
 
 use sidepass_ir::analysis::{Edge, Loop};
 use sidepass_ir::host::{EdgeKind, Predicate};

@@ -30,8 +30,7 @@ pub(crate) fn check(func: &mut Function) -> Result<Vec<Block>, Violation> {
 }
 
 fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
-    let journal = &func.journal;
-    if journal.is_new(op) && !journal.copied_from.contains_key(&op) {
+    if func.journal.is_new(op) && !func.journal.copied_from.contains_key(&op) {
         return func.operands(op).iter().try_for_each(|&value| check_new_use(func, op, value));
     }
     for (index, value) in func.changed_operands(op) {
@@ -48,7 +47,7 @@ fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
         {
             return Err("cannot pass an implicit value, as there is no room to compute it");
         }
-        let old_args = &journal.originals[&op].edges[index].1;
+        let old_args = func.original_edge(op, index).map_or(args, |edge| &edge.1);
         let mut new_args = args.iter().filter(|arg| !old_args.contains(arg));
         new_args.try_for_each(|&arg| check_new_use(func, op, arg))?;
     }

@@ -5,8 +5,8 @@ mod encode;
 
 pub(crate) use check::check;
 pub(crate) use encode::encode;
-use sidepass_ir::host::Opcode;
-use sidepass_ir::{Op, Value};
+use sidepass_ir::host::{Opcode, successor_operands};
+use sidepass_ir::{Block, Op, Value};
 
 use crate::Function;
 
@@ -35,18 +35,24 @@ impl Function<'_> {
 
     /// The operands of an op without the arguments for its successors.
     fn own_operands(&self, op: Op) -> &[Value] {
-        let first_edge = sidepass_ir::host::successor_operands(self, op).next();
+        let first_edge = successor_operands(self, op).next();
         first_edge.map_or(self.operands(op), |range| &self.operands(op)[..range.start])
     }
 
     /// The edges of an old terminator that the compiler must be told about, with their arguments.
     fn changed_edges(&self, op: Op) -> impl Iterator<Item = (usize, &[Value])> + '_ {
-        let before = self.journal.originals.get(&op).map_or(&[][..], |original| &original.edges);
-        let ranges = sidepass_ir::host::successor_operands(self, op);
-        let now = ranges.map(move |range| &self.operands(op)[range]).enumerate().zip(before);
-        now.filter(move |((index, args), before)| {
-            self.successors(op)[*index] != before.0 || **args != before.1
+        let ranges = successor_operands(self, op);
+        let now = ranges.map(move |range| &self.operands(op)[range]).enumerate();
+        now.filter(move |&(index, args)| {
+            let differs =
+                |(to, old): &(_, Vec<_>)| self.successors(op)[index] != *to || args != old;
+            self.original_edge(op, index).is_some_and(differs)
+                || args.iter().any(|&arg| self.is_stale(arg))
         })
-        .map(|pair| pair.0)
+    }
+
+    /// The target and arguments that an edge had in the snapshot, if its terminator has changed.
+    fn original_edge(&self, op: Op, index: usize) -> Option<&(Block, Vec<Value>)> {
+        self.journal.originals.get(&op)?.edges.get(index)
     }
 }

@@ -21,6 +21,7 @@ class Applier {
         free_dominance_info(CDI_POST_DOMINATORS);
         loops_state_set(LOOPS_NEED_FIXUP);
         prepare_blocks();
+        make_copies();
         for (u32 op : script.erased_ops) erase(op);
         for (const wire::Step &step : script.steps) {
             if (auto move = step.as<wire::step::Move>()) lift(move->op, move->follows);
@@ -46,6 +47,7 @@ class Applier {
     std::vector<Block> blocks;
     // The debug statements that travel with each lifted op.
     std::unordered_map<u32, std::vector<gimple *>> companions;
+    size_t next_copy = numbered.ops.size();
     Changes changes;
     Lowering code;
 
@@ -127,6 +129,19 @@ class Applier {
         }
     }
 
+    // A copy is of the op that the snapshot had, whatever an earlier step does to that.
+    void make_copies() {
+        for (const wire::Step &step : script.steps) {
+            auto wish = step.as<wire::step::Copy>();
+            if (!wish) continue;
+            gimple *source = numbered.ops[wish->op].statement, *copy = gimple_copy(source);
+            gimple_set_vuse(copy, nullptr);
+            gimple_set_vdef(copy, nullptr);
+            maybe_duplicate_eh_stmt(copy, source);
+            numbered.ops.push_back({numbered.ops[wish->op].code, copy, nullptr});
+        }
+    }
+
     void erase(u32 op) {
         u32 block = numbered.block_of_op[op];
         if (is_terminator(numbered.ops[op].code)) {
@@ -197,20 +212,14 @@ class Applier {
     }
 
     void apply(const wire::step::Copy &step) {
-        gimple *source = numbered.ops[step.op].statement, *copy = gimple_copy(source);
-        gimple_set_vuse(copy, nullptr);
-        gimple_set_vdef(copy, nullptr);
+        gimple *copy = numbered.ops[next_copy++].statement;
         put(copy, step.spot);
         auto result = step.results.begin();
         ssa_op_iter iterator;
         def_operand_p slot;
-        FOR_EACH_SSA_DEF_OPERAND (slot, copy, iterator, SSA_OP_DEF) {
-            SSA_NAME_DEF_STMT(DEF_FROM_PTR(slot)) = source;
+        FOR_EACH_SSA_DEF_OPERAND (slot, copy, iterator, SSA_OP_DEF)
             SET_DEF(slot, numbered.values[result++->value] =
                               make_ssa_name(TREE_TYPE(DEF_FROM_PTR(slot)), copy));
-        }
-        numbered.ops.push_back({numbered.ops[step.op].code, copy, nullptr});
-        maybe_duplicate_eh_stmt(copy, source);
         note_new_place(copy);
     }
 
@@ -236,11 +245,15 @@ class Applier {
         } else {
             tree *slot = slot_of(op, step.index);
             value = code.convert(value, TREE_TYPE(*slot));
-            // Not every place in a statement takes a constant, and built-ins may need one.
-            *slot = op.code == Opcode::Call || op.code == Opcode::Store ? value : code.copy(value);
+            // Not every place in a statement takes a constant, and built-ins may need one. A
+            // constant callee would make the call direct, and renumber its other operands.
+            bool is_argument = op.code == Opcode::Call && slot != gimple_call_fn_ptr(statement);
+            *slot = is_argument || op.code == Opcode::Store ? value : code.copy(value);
         }
         flush(gimple_location(statement), gimple_bb(statement), statement);
         update_stmt(statement);
+        // Through another pointer, it may touch other memory.
+        if (POINTER_TYPE_P(TREE_TYPE(value))) changes.note(statement);
     }
 
     static tree *slot_of(const Numbered::Op &op, u32 index) {

@@ -123,10 +123,10 @@ inline void forget_loop_facts(const Changes &changes) {
 }
 
 inline void refresh_points_to() {
-    if (cfun->gimple_df->escaped.anything) return;
     // GCC never solves points-to again once it has strength-reduced addresses, or solved it for the
     // unit.
-    if (flag_tree_pta && !cfun->gimple_df->ipa_pta && !scev_initialized_p() &&
+    bool was_solved = !cfun->gimple_df->escaped.anything;
+    if (was_solved && flag_tree_pta && !cfun->gimple_df->ipa_pta && !scev_initialized_p() &&
         !(cfun->curr_properties & PROP_gimple_lvec)) {
         compute_may_aliases();
         return;
@@ -193,7 +193,7 @@ inline void refresh_calls() {
 
 inline void tell_callers(const Changes &changes) {
     cgraph_node *node = cgraph_node::get(cfun->decl);
-    if (modref_summary *summary = changes.adds_writes ? get_modref_function_summary(node) : nullptr)
+    if (modref_summary *summary = get_modref_function_summary(node))
         compat::forget_effects(*summary, cfun->decl);
     bool was_const = TREE_READONLY(cfun->decl), was_pure = was_const || DECL_PURE_P(cfun->decl);
     if (!(changes.adds_writes && was_pure) && !(changes.adds_reads && was_const)) return;

@@ -3,6 +3,7 @@
 mod construct;
 mod describe;
 mod flow;
+mod retarget;
 mod scramble;
 
 use sidepass_sdk::prelude::*;
@@ -15,6 +16,7 @@ fn main() -> ExitCode {
         .pass(describe::Listen)
         .pass(describe::Facts::default())
         .pass(flow::Flow)
+        .pass(retarget::Retarget::default())
         .pass(scramble::Scramble)
         .run()
 }

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use sidepass_harness::{Behaviour, FileTest, check_all, csmith};
 
-use super::{build, output, with_passes};
+use super::{build, gccs, output, with_passes};
 use crate::support::HOSTS;
 
 /// `expected` computes in C what the new body of `subject` computes.
@@ -90,6 +90,28 @@ int main(int argc, char **) {
             );
             assert_eq!(lines[1..], [" 0 1 2 100 100", " -1 9 5"], "{host} {level}");
         }
+    }
+}
+
+#[test]
+fn each_new_operand_reaches_its_own_place() {
+    let source = r#"
+#include <stdio.h>
+int first[] = {1, 2, 3}, second[] = {10, 20, 30};
+__attribute__((noipa)) void pair(int a, int b) { printf("(%d %d) ", a, b); }
+__attribute__((noipa)) void change_after_copying(int n) { pair(n, n); }
+__attribute__((noipa)) void devirtualize(void (*callee)(int, int)) { callee(1, 2); }
+__attribute__((noipa)) int *rebase(int n) { return n ? &first[1] : &first[2]; }
+int main(void) {
+    change_after_copying(3);
+    devirtualize(0);
+    printf("%d %d", *rebase(1), *rebase(0));
+}
+"#;
+    for host in gccs() {
+        let compiler = with_passes("-p retarget", host).flags("-O2");
+        let printed = output(&compiler, &build(&compiler, "a.c", source));
+        assert_eq!(printed, "(7 3) (3 3) (5 2) 20 30", "{host}");
     }
 }
 
