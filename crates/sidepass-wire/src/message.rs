@@ -26,8 +26,6 @@ wire_enum! {
             version: u64,
             /// The encoded setup.
             setup: Bytes,
-            /// Which of the setup's servers this is.
-            server: usize,
             /// What is being compiled.
             unit: Unit,
         },
@@ -52,6 +50,11 @@ wire_enum! {
         },
         /// Comes after everything else for a pass.
         4 => EndUnit {
+            /// The pass.
+            pass: usize,
+        },
+        /// Follows [`Reply::Edited`] if the compiler has taken the script.
+        5 => Applied {
             /// The pass.
             pass: usize,
         },

@@ -60,6 +60,7 @@ bool Session::run(size_t pass, HostFunction &function) {
         state.skipped[reason]++;
     else
         attempt(pass, &function, [&] { changed = offer(pass, function); });
+    if (changed) tell(pass, wire::request::Applied{pass});
     state.time += Clock::now() - start;
     return changed;
 }
@@ -99,8 +100,7 @@ bool Session::begin(size_t pass, const HostFunction *function) {
 
 void Session::greet(size_t pass) {
     server_of(pass).start();
-    u64 server = setup.passes[pass].server;
-    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, server, host.unit()},
+    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, host.unit()},
              nullptr);
 }
 

@@ -364,14 +364,15 @@ struct Setup {
 // ---- The conversation: message.rs
 
 namespace request {
-struct Hello { u64 version; std::string setup; u64 server; Unit unit; FIELDS(version, setup, server, unit) };
+struct Hello { u64 version; std::string setup; Unit unit; FIELDS(version, setup, unit) };
 struct BeginUnit { u64 pass; FIELDS(pass) };
 struct Function { u64 pass; Snapshot snapshot; FIELDS(pass, snapshot) };
 struct Notify { u64 pass; Event event; FIELDS(pass, event) };
 struct EndUnit { u64 pass; FIELDS(pass) };
+struct Applied { u64 pass; FIELDS(pass) };
 }
 using Request = OneOf<request::Hello, request::BeginUnit, request::Function, request::Notify,
-                             request::EndUnit>;
+                             request::EndUnit, request::Applied>;
 
 namespace query {
 struct MayAlias { std::vector<std::pair<u32, u32>> pairs; FIELDS(pairs) };

@@ -13,7 +13,7 @@ use super::Server;
 use super::dumps::write_pair;
 use super::exchange::{export_module, import_module};
 use super::failure::{Failure, describe};
-use super::runner::{Runner, dump_stem, location_of};
+use super::runner::{Runner, dump_stem, location_of, write_remarks};
 use crate::files::write_atomically;
 use crate::{Function, Remark, RemarkKind, Result, Stage};
 
@@ -34,7 +34,7 @@ impl FileRun<'_> {
         let (setup, started) = (self.setup, Instant::now());
         let pass_setup = setup.passes.get(self.index).ok_or("the setup has no such pass")?;
         let (name, unit) = (&pass_setup.name, Unit::of_file(self.source));
-        let mut runner = Runner::new(server.find(name)?, setup, pass_setup, &unit);
+        let mut runner = Runner::new(server.find(name)?, pass_setup, &unit);
         let print = |module: &Module| text::print(module, &PrintOptions::default());
         let before = setup.dump_ir.as_ref().map(|folder| (folder, print(module)));
         let unchanged = (setup.on_error == OnError::Skip).then(|| module.clone());
@@ -51,6 +51,7 @@ impl FileRun<'_> {
             return Ok(Vec::new());
         }
         let remarks = runner.deliver()?;
+        write_remarks(setup, self.index, &remarks)?;
         if setup.stats {
             let count = |kind| remarks.iter().filter(|remark| remark.kind == kind).count();
             let (applied, missed) = (count(RemarkKind::Applied), count(RemarkKind::Missed));

@@ -14,7 +14,6 @@ use crate::{Anchor, Context, Function, Info, Remark, RemarkKind, Result, script}
 
 pub(super) struct Runner<'a> {
     pub pass: &'a mut dyn DynPass,
-    pub setup: &'a Setup,
     pub pass_setup: &'a PassSetup,
     pub cx: Context<'a>,
 }
@@ -30,16 +29,23 @@ pub(super) fn dump_stem(unit: &Unit, setup: &Setup, index: usize) -> String {
     format!("{}.{}-{}", unit_stem(&unit.source), index + 1, setup.passes[index].name)
 }
 
+/// Appends a pass's remarks to the file for them, if there is one.
+pub(super) fn write_remarks(setup: &Setup, index: usize, remarks: &[Remark]) -> Result<()> {
+    let Some(path) = &setup.remarks else { return Ok(()) };
+    let remarks = remarks.iter().filter(|remark| !remark.kind.is_diagnostic());
+    let lines: String = remarks.map(|remark| remark.to_line(&setup.passes[index].name)).collect();
+    if lines.is_empty() { Ok(()) } else { append_lines(path, &lines) }
+}
+
 impl<'a> Runner<'a> {
     pub fn new(
         (info, pass): (&'a Info, &'a mut dyn DynPass),
-        setup: &'a Setup,
         pass_setup: &'a PassSetup,
         unit: &'a Unit,
     ) -> Self {
         let options = &pass_setup.options;
         let cx = Context { info, options, unit, link: None, numbering: None, remarks: Vec::new() };
-        Self { pass, setup, pass_setup, cx }
+        Self { pass, pass_setup, cx }
     }
 
     pub fn with_host(mut self, link: &'a mut dyn Link, numbering: Option<&'a Numbering>) -> Self {
@@ -122,10 +128,9 @@ impl<'a> Runner<'a> {
         self.cx.remarks = remarks;
     }
 
-    /// Appends the remarks to their file, has the compiler print the diagnostics, and gives both.
+    /// Has the compiler print the diagnostics, and gives all that the pass has said.
     pub fn deliver(&mut self) -> Result<Vec<Remark>> {
         let mut remarks = std::mem::take(&mut self.cx.remarks);
-        let mut lines = String::new();
         for remark in &mut remarks {
             if let Anchor::Source(location) = &remark.anchor {
                 remark.location = location.clone();
@@ -137,12 +142,7 @@ impl<'a> Runner<'a> {
                 let (location, message) = (remark.location.clone(), remark.message.clone());
                 let is_error = remark.kind == RemarkKind::Error;
                 self.cx.try_ask::<()>(Query::Diagnose { is_error, location, message })?;
-            } else if self.setup.remarks.is_some() {
-                lines += &remark.to_line(self.cx.info.name);
             }
-        }
-        if let Some(path) = self.setup.remarks.as_ref().filter(|_| !lines.is_empty()) {
-            append_lines(path, &lines)?;
         }
         Ok(remarks)
     }

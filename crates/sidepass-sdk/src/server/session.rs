@@ -5,11 +5,11 @@ use sidepass_wire::{PROTOCOL_VERSION, Reader, Reply, Request, Setup, Snapshot, U
 
 use super::dumps::{Dumps, function_text};
 use super::failure::Failure;
-use super::runner::{Runner, dump_stem};
+use super::runner::{Runner, dump_stem, write_remarks};
 use super::{Link, Server, bisect};
 use crate::pass::DynPass;
 use crate::snapshot::Tables;
-use crate::{Context, Function, RemarkKind, Result, script};
+use crate::{Context, Function, Remark, RemarkKind, Result, script};
 
 pub(super) fn converse(server: &mut Server, link: &mut dyn Link) -> Result<()> {
     let Some(mut session) = greet(server, link)? else { return Ok(()) };
@@ -23,8 +23,7 @@ pub(super) fn converse(server: &mut Server, link: &mut dyn Link) -> Result<()> {
 
 fn greet<'s>(server: &'s mut Server, link: &mut dyn Link) -> Result<Option<Session<'s>>> {
     let subject = || "the pass binary".to_owned();
-    let Ok(Some(Request::Hello { version: PROTOCOL_VERSION, setup, unit, .. })) = link.receive()
-    else {
+    let Ok(Some(Request::Hello { version: PROTOCOL_VERSION, setup, unit })) = link.receive() else {
         let notes = vec![format!(
             "it speaks version {PROTOCOL_VERSION}; rebuild it against the sidepass-sdk of this sidepass"
         )];
@@ -43,6 +42,7 @@ fn greet<'s>(server: &'s mut Server, link: &mut dyn Link) -> Result<Option<Sessi
         module: Module::new(),
         tables: Tables::default(),
         dumps,
+        pending: Vec::new(),
     }))
 }
 
@@ -54,6 +54,8 @@ struct Session<'s> {
     tables: Tables,
     /// One for each pass of the setup.
     dumps: Vec<Dumps>,
+    /// The remarks on the last edit, which count only once the compiler has taken it.
+    pending: Vec<Remark>,
 }
 
 impl Session<'_> {
@@ -68,6 +70,10 @@ impl Session<'_> {
             Request::Function { snapshot, .. } => self.function(index, snapshot, link),
             Request::Event { event, .. } => {
                 self.hook(index, link, |pass, cx| pass.event(event, cx))
+            }
+            Request::Applied { .. } => {
+                write_remarks(&self.setup, index, &std::mem::take(&mut self.pending))?;
+                Ok(Reply::Done)
             }
             Request::EndUnit { .. } => self.hook(index, link, |pass, cx| pass.end_unit(cx)),
             _ => self.hook(index, link, |pass, cx| pass.begin_unit(cx)),
@@ -110,10 +116,9 @@ impl Session<'_> {
     ) -> Result<Reply, Failure> {
         let pass_setup = &self.setup.passes[index];
         let pass = self.server.find(&pass_setup.name)?;
-        let mut runner =
-            Runner::new(pass, &self.setup, pass_setup, &self.unit).with_host(link, None);
+        let mut runner = Runner::new(pass, pass_setup, &self.unit).with_host(link, None);
         runner.hook(hook)?;
-        runner.deliver()?;
+        write_remarks(&self.setup, index, &runner.deliver()?)?;
         Ok(Reply::Done)
     }
 
@@ -123,7 +128,7 @@ impl Session<'_> {
         snapshot: &Snapshot,
         link: &mut dyn Link,
     ) -> Result<Reply, Failure> {
-        let Session { server, setup, unit, module, tables, dumps } = self;
+        let Session { server, setup, unit, module, tables, dumps, pending } = self;
         let decoded = tables.decode(module, snapshot)?;
         let pass_setup = &setup.passes[index];
         if setup.verify {
@@ -131,7 +136,7 @@ impl Session<'_> {
                 |violation| format!("sidepass misread the compiler's function: {violation}");
             verify(module, decoded.func).map_err(blame)?;
         }
-        let runner = Runner::new(server.find(&pass_setup.name)?, setup, pass_setup, unit);
+        let runner = Runner::new(server.find(&pass_setup.name)?, pass_setup, unit);
         let mut runner = runner.with_host(link, Some(&decoded.numbering));
         let mut func = Function::new(module, decoded.func, &decoded.pinned);
         if let Some(reason) = runner.reason_to_skip(&func) {
@@ -163,7 +168,10 @@ impl Session<'_> {
                 reply = Reply::Skipped { reason: "left out by bisect".into() };
             }
         }
-        runner.deliver()?;
+        match reply {
+            Reply::Edited { .. } => *pending = runner.deliver()?,
+            _ => write_remarks(setup, index, &runner.deliver()?)?,
+        }
         Ok(reply)
     }
 }
@@ -174,6 +182,7 @@ fn pass_of(request: &Request) -> Option<usize> {
         Request::BeginUnit { pass }
         | Request::Function { pass, .. }
         | Request::Event { pass, .. }
+        | Request::Applied { pass }
         | Request::EndUnit { pass } => Some(pass),
     }
 }

@@ -115,6 +115,19 @@ int main(void) {
     }
 }
 
+#[test]
+fn an_edit_that_the_compiler_refuses_leaves_no_remark() {
+    let source = r#"
+void pair(int, int);
+void refused(char *bytes) {}
+void change_after_copying(int n) { pair(n, n); }
+"#;
+    let compiler = with_passes("--on-error skip -p retarget", "gcc-12").flags("-O2 -c");
+    let built = build(&compiler, "a.c", source);
+    assert!(built.diagnostics.contains("must have 16 or 32 bytes"), "{}", built.diagnostics);
+    assert_eq!(built.notes, "change_after_copying\n");
+}
+
 const SCRAMBLES: &str =
     "-p scramble -p scramble:at=unit,seed=2 -p scramble:at=loop,seed=3 -p scramble:at=late,seed=4";
 
