@@ -103,6 +103,7 @@ pub struct Info {
     summary: &'static str,
     pub(crate) stage: Stage,
     pub(crate) wants: Wants,
+    pub(crate) is_verified: bool,
     events: Events,
     pragmas: &'static [(&'static str, &'static str)],
     attributes: &'static [&'static str],
@@ -118,6 +119,7 @@ impl Info {
             summary: "",
             stage: Stage::Early,
             wants: Wants::empty(),
+            is_verified: false,
             events: Events::empty(),
             pragmas: &[],
             attributes: &[],
@@ -151,6 +153,11 @@ impl Info {
     /// gives them only under `-g`.
     pub const fn source_types(self) -> Self {
         Self { wants: self.wants.union(Wants::SOURCE_TYPES), ..self }
+    }
+
+    /// The IR of each function is verified before the pass sees it, even without `--verify`.
+    pub const fn verified(self) -> Self {
+        Self { is_verified: true, ..self }
     }
 
     /// It has a [`Pass::layout`] hook, which only GCC calls, and only for C.

@@ -131,12 +131,12 @@ impl Session<'_> {
         let Session { server, setup, unit, module, tables, dumps, pending } = self;
         let decoded = tables.decode(module, snapshot)?;
         let pass_setup = &setup.passes[index];
-        if setup.verify {
+        let runner = Runner::new(server.find(&pass_setup.name)?, pass_setup, unit);
+        if setup.verify || runner.cx.info.is_verified {
             let blame =
                 |violation| format!("sidepass misread the compiler's function: {violation}");
             verify(module, decoded.func).map_err(blame)?;
         }
-        let runner = Runner::new(server.find(&pass_setup.name)?, pass_setup, unit);
         let mut runner = runner.with_host(link, Some(&decoded.numbering));
         let mut func = Function::new(module, decoded.func, &decoded.pinned);
         if let Some(reason) = runner.reason_to_skip(&func) {
