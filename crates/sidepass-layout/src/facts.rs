@@ -88,7 +88,7 @@ pub struct Site {
 
 impl Site {
     pub fn location(&self) -> Location {
-        Location { file: self.file.clone(), line: self.line, column: self.column, handle: 0 }
+        Location::new(&self.file, self.line, self.column)
     }
 }
 

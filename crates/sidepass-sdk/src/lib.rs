@@ -61,8 +61,8 @@ pub use sidepass_wire::Events;
 /// Descriptions of the program around a function: its declarations, types and constants.
 pub mod program {
     pub use sidepass_wire::{
-        Bytes, CallNode, Constant, DeclFlags, DeclKind, Declaration, Event, Field, Global,
-        Location, Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
+        Bytes, CallNode, CallSite, Constant, DeclFlags, DeclKind, Declaration, Event, Field,
+        Global, Location, Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
     };
 }
 

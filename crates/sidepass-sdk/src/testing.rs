@@ -32,6 +32,10 @@ pub fn run_on_ir<P: Pass + 'static>(
     let mut module = sidepass_mlir::parse(ir, "test.mlir")?;
     sidepass_ir::verify(&module, module.root())?;
     let info = P::INFO.to_wire();
+    let is_known = |key: &str| info.options.iter().any(|option| option.name == key);
+    if let Some((key, _)) = options.iter().find(|(key, _)| !is_known(key)) {
+        return Err(format!("pass '{}' has no option '{key}'", info.name).into());
+    }
     let pass_setup = PassSetup {
         name: info.name,
         server: 0,

@@ -115,6 +115,12 @@ fn a_refusal_names_the_line_of_the_pass() {
 }
 
 #[test]
+fn a_test_cannot_misspell_an_option() {
+    let message = run_on_ir(Edit(|_| {}), &[("limt", "3")], FUNCTION).unwrap_err();
+    assert_eq!(message.to_string(), "pass 'edit' has no option 'limt'");
+}
+
+#[test]
 fn a_moved_op_loses_its_promise() {
     let hoist = |func: &mut Function| {
         let mul = op(func, Opcode::Mul);

@@ -1,7 +1,7 @@
 //! What the `sidepass` command, the compiler shims and pass binaries say to each other.
 //!
-//! This crate is private to sidepass and has no stable API. `docs/protocol.md` describes the
-//! bytes, and `shims/wire.h` is the C++ side of them.
+//! This crate is private to sidepass and has no stable API, but for the types that `sidepass-sdk`
+//! re-exports. `docs/protocol.md` describes the bytes, and `shims/wire.h` is their C++ side.
 
 mod codec;
 mod function;
@@ -18,7 +18,7 @@ pub use message::{
     MAX_FRAME_BYTES, Query, RECORDING_MAGIC, Reply, Request, read_frame, write_frame,
 };
 pub use program::{
-    CallNode, Constant, DeclFlags, DeclKind, Declaration, Event, Field, Global, Location,
+    CallNode, CallSite, Constant, DeclFlags, DeclKind, Declaration, Event, Field, Global, Location,
     Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
 };
 pub use setup::{OnError, PassSetup, Setup};

@@ -1,6 +1,7 @@
 //! Descriptions of the program around a function. The SDK hands these to passes as they are.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::{Bytes, Malformed, Reader, Wire, Writer, wire_enum, wire_flags, wire_struct};
 
@@ -14,8 +15,8 @@ impl Symbol {
         Self(name.into())
     }
 
-    /// The name that the linker sees, or for a local, its name in the source. A suffix such as
-    /// `.2` keeps two of one name apart.
+    /// The name that the linker sees, where a suffix such as `.2` keeps two private symbols apart.
+    /// That of a local is made up; [`Declaration::name`] has its name in the source.
     pub fn name(&self) -> &str {
         &self.0
     }
@@ -38,7 +39,7 @@ impl Wire for Symbol {
 
 wire_struct! {
     /// A place in the source.
-    #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Debug, Default, Eq)]
     pub struct Location {
         /// The file, as the compiler names it; empty if it is unknown.
         pub file: String,
@@ -46,8 +47,36 @@ wire_struct! {
         pub line: u32,
         /// The column, from 1; 0 if it is unknown.
         pub column: u32,
-        #[doc(hidden)]
-        pub handle: u64,
+        /// The compiler's own number for the place, or 0. It has no part in equality.
+        handle: u64,
+    }
+}
+
+impl Location {
+    /// The place at a line and a column of a file.
+    pub fn new(file: impl Into<String>, line: u32, column: u32) -> Self {
+        Self { file: file.into(), line, column, handle: 0 }
+    }
+
+    #[doc(hidden)]
+    pub fn with_handle(self, handle: u64) -> Self {
+        Self { handle, ..self }
+    }
+
+    fn place(&self) -> (&str, u32, u32) {
+        (&self.file, self.line, self.column)
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.place() == other.place()
+    }
+}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.place().hash(state);
     }
 }
 
@@ -423,8 +452,20 @@ wire_struct! {
     pub struct CallNode {
         /// The function.
         pub function: Declaration,
-        /// Its calls: the callee, or `None` through a pointer, and the place.
-        pub calls: Vec<(Option<Symbol>, Location)>,
+        /// Its calls.
+        pub calls: Vec<CallSite>,
+    }
+}
+
+wire_struct! {
+    /// A call in the call graph.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct CallSite {
+        /// Whom it calls; `None` if it calls through a pointer.
+        pub callee: Option<Symbol>,
+        /// Where it stands.
+        pub location: Location,
     }
 }
 
@@ -434,6 +475,7 @@ wire_enum! {
     #[non_exhaustive]
     pub enum Event {
         /// The preprocessor has entered a file.
+        #[non_exhaustive]
         0 => Include {
             /// Its path.
             file: String,
@@ -454,6 +496,7 @@ wire_enum! {
             declaration: Declaration,
         },
         /// The parser has met a pragma that the pass registered.
+        #[non_exhaustive]
         4 => Pragma {
             /// Its namespace and name, with a space between them.
             name: String,
@@ -463,6 +506,7 @@ wire_enum! {
             location: Location,
         },
         /// The parser has met an attribute that the pass registered.
+        #[non_exhaustive]
         5 => Attribute {
             /// Its name.
             name: String,
@@ -488,6 +532,7 @@ wire_enum! {
             function: Symbol,
         },
         /// One of the host's passes is about to run.
+        #[non_exhaustive]
         10 => BeforePass {
             /// The host's name for it.
             pass: String,
@@ -495,6 +540,7 @@ wire_enum! {
             function: Option<Symbol>,
         },
         /// One of the host's passes has run.
+        #[non_exhaustive]
         11 => AfterPass {
             /// The host's name for it.
             pass: String,

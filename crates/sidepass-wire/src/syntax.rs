@@ -20,7 +20,7 @@ impl Syntax {
     /// Where a span starts.
     pub fn location(&self, span: Span) -> Location {
         let file = self.files.get(span.file as usize).cloned().unwrap_or_default();
-        Location { file, line: span.start.0, column: span.start.1, handle: 0 }
+        Location::new(file, span.start.0, span.start.1)
     }
 }
 

@@ -186,9 +186,7 @@ void Session::fail(size_t pass, const HostFunction *function, wire::reply::Faile
     if (function) states[pass].skipped["the pass has failed"]++;
     // Not the compiler's warning, which -Werror would turn into the failure that the user wants to
     // avoid.
-    std::string text = place.line ? place.file + ":" + std::to_string(place.line) + ":" +
-                                        std::to_string(place.column)
-                                  : "sidepass";
+    std::string text = place.line ? place.text() : "sidepass";
     text += ": warning: " + message + "\n";
     for (const std::string &note : notes) text += "note: " + note + "\n";
     fputs(text.c_str(), stderr);

@@ -138,7 +138,13 @@ struct Script {
 
 // ---- The program around a function: program.rs
 
-struct Location { std::string file; u32 line = 0, column = 0; u64 handle = 0; FIELDS(file, line, column, handle) };
+struct Location {
+    std::string file;
+    u32 line = 0, column = 0;
+    u64 handle = 0;
+    FIELDS(file, line, column, handle)
+    std::string text() const { return file + ":" + std::to_string(line) + ":" + std::to_string(column); }
+};
 
 struct Unit {
     std::string source, host, language;

@@ -34,8 +34,8 @@ impl Pass for CallGraph {
 
         let mut calls = Vec::new();
         for node in &graph {
-            for (callee, _) in &node.calls {
-                let callee = callee.as_ref().map_or("(through a pointer)".into(), name);
+            for call in &node.calls {
+                let callee = call.callee.as_ref().map_or("(through a pointer)".into(), name);
                 calls.push((name(&node.function.symbol), callee));
             }
         }

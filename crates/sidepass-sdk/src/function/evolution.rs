@@ -30,6 +30,7 @@ pub enum TripCount {
     /// This many times.
     Constant(u128),
     /// Once, and again as long as `counter predicate limit` holds.
+    #[non_exhaustive]
     While {
         /// A value that moves by `step` in each iteration.
         counter: Value,

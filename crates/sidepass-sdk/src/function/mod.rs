@@ -28,6 +28,7 @@ pub(crate) use journal::{Journal, Moved};
 pub use memory::{MemoryState, MemoryStates};
 
 use crate::host::View;
+use crate::snapshot::{Decoded, Numbering};
 
 /// One function, as the compiler has it at the pass's stage.
 ///
@@ -38,6 +39,8 @@ pub struct Function<'m> {
     module: &'m mut Module,
     op: Op,
     pinned: FxHashSet<Value>,
+    /// The compiler's numbers, unless a file is the host.
+    numbering: Option<&'m Numbering>,
     analyses: Analyses,
     /// Each edge as its target, its terminator and its position there. Edits keep it current.
     edges: OnceCell<BTreeSet<(Block, Op, usize)>>,
@@ -88,11 +91,16 @@ impl Deref for Function<'_> {
 }
 
 impl<'m> Function<'m> {
-    /// `op` is a `host.func` that has been verified, or that a shim has sent.
-    pub(crate) fn new(module: &'m mut Module, op: Op, pinned: &[Value]) -> Self {
-        let journal = Journal::new(module);
-        let pinned = pinned.iter().copied().collect();
-        Self { module, op, pinned, analyses: Analyses::default(), edges: OnceCell::new(), journal }
+    /// `op` is a `host.func` that has been verified.
+    pub(crate) fn new(module: &'m mut Module, op: Op) -> Self {
+        let (journal, (pinned, analyses, edges)) = (Journal::new(module), Default::default());
+        Self { module, op, pinned, numbering: None, analyses, edges, journal }
+    }
+
+    /// The function that a shim has sent.
+    pub(crate) fn of_snapshot(module: &'m mut Module, decoded: &'m Decoded) -> Self {
+        let pinned = decoded.pinned.iter().copied().collect();
+        Self { pinned, numbering: Some(&decoded.numbering), ..Self::new(module, decoded.func) }
     }
 
     /// The `host.func` op. [`Function::flags`] of it says whether it is inline, sanitized and so on.
@@ -207,7 +215,10 @@ impl<'m> Function<'m> {
 
     /// Where an op is in the source.
     pub fn location(&self, op: impl Into<Op>) -> Location {
-        crate::server::location_of(self, op.into())
+        let op = op.into();
+        let old = self.journal.located_at.get(&op).copied().unwrap_or(op);
+        let handle = self.numbering.and_then(|numbering| numbering.location_handle(old));
+        crate::server::location_of(self, op).with_handle(handle.unwrap_or(0))
     }
 
     /// Whether a value crosses an abnormal edge, as near `setjmp`. Such a value cannot be moved,

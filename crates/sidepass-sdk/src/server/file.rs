@@ -90,7 +90,7 @@ fn run_on_functions(runner: &mut Runner, module: &mut Module) -> Result<(), Fail
     }
     let mut said = std::mem::take(&mut runner.cx.remarks);
     for op in functions {
-        let mut func = Function::new(module, op, &[]);
+        let mut func = Function::new(module, op);
         if runner.reason_to_skip(&func).is_none() {
             runner.function(&mut func)?;
             said.append(&mut runner.cx.remarks);

@@ -21,7 +21,7 @@ pub(super) struct Runner<'a> {
 pub(crate) fn location_of(module: &Module, op: Op) -> Location {
     let pos = module.pos(op);
     let file = pos.file.map(|file| module.str(file).to_owned()).unwrap_or_default();
-    Location { file, line: pos.line, column: pos.column, handle: 0 }
+    Location::new(file, pos.line, pos.column)
 }
 
 /// Starts the names of a pass's dumps. The pass's position tells two runs of it apart.
@@ -101,7 +101,7 @@ impl<'a> Runner<'a> {
         // The compiler knows no place for a new op, but it does for the function.
         let handle_of = |op| self.cx.numbering?.location_handle(op);
         let handle = handle_of(op).or_else(|| handle_of(fallback?));
-        Location { handle: handle.unwrap_or(0), ..location_of(module, op) }
+        location_of(module, op).with_handle(handle.unwrap_or(0))
     }
 
     /// Gives each remark about an op its place and function, while the ops still exist.

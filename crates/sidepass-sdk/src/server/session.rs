@@ -138,7 +138,7 @@ impl Session<'_> {
             verify(module, decoded.func).map_err(blame)?;
         }
         let mut runner = runner.with_host(link, Some(&decoded.numbering));
-        let mut func = Function::new(module, decoded.func, &decoded.pinned);
+        let mut func = Function::of_snapshot(module, &decoded);
         if let Some(reason) = runner.reason_to_skip(&func) {
             return Ok(Reply::Skipped { reason: reason.into() });
         }

@@ -69,9 +69,7 @@ class GccFunction final : public HostFunction {
 
     void apply(const wire::Script &script, const std::string &blame) override {
         static std::string message;
-        wire::Location place = location();
-        message = place.file + ":" + std::to_string(place.line) + ":" +
-                  std::to_string(place.column) + ": error: " + blame;
+        message = location().text() + ": error: " + blame;
         auto give_up = [](const char *reason) {
             fprintf(stderr, "%s\nnote: %s\nnote: rerun with --dump-ir DIR to see the edit\n",
                     message.c_str(), reason);

@@ -124,10 +124,14 @@ class GccHost final : public Host {
     }
 
     Nothing answer_to(const wire::query::Diagnose &asked) {
+        location_t place = location_from(asked.location);
+        // GCC has no number for a place that a pass has made up.
+        bool needs_words = place == UNKNOWN_LOCATION && asked.location.line != 0;
+        std::string message = (needs_words ? asked.location.text() + ": " : "") + asked.message;
         if (asked.is_error)
-            error_at(location_from(asked.location), "%s", asked.message.c_str());
+            error_at(place, "%s", message.c_str());
         else
-            warning_at(location_from(asked.location), 0, "%s", asked.message.c_str());
+            warning_at(place, 0, "%s", message.c_str());
         return {};
     }
 };

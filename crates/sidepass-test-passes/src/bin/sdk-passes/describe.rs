@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sidepass_sdk::json::json;
 use sidepass_sdk::prelude::*;
-use sidepass_sdk::program::{Declaration, Field, Shape, TypeId};
+use sidepass_sdk::program::{CallSite, Declaration, Field, Shape, TypeId};
 
 /// Describes the unit's globals, its call graph, and the function `subject`.
 pub struct Describe;
@@ -33,8 +33,8 @@ impl Pass for Describe {
             lines.push(format!("{} = {}", declared(cx, &global)?, contents.unwrap_or_default()));
         }
         for node in cx.call_graph()? {
-            let callee = |(callee, at): &(Option<Symbol>, Location)| {
-                format!(" {}:{}", callee.as_ref().map_or("?", Symbol::name), at.line)
+            let callee = |CallSite { callee, location, .. }: &CallSite| {
+                format!(" {}:{}", callee.as_ref().map_or("?", Symbol::name), location.line)
             };
             let calls: String = node.calls.iter().map(callee).collect();
             lines.push(format!("calls of {}:{calls}", node.function.symbol));
@@ -130,17 +130,17 @@ impl Pass for Listen {
 
     fn event(&mut self, event: &Event, cx: &mut Context) -> Result<()> {
         let line = match event {
-            Event::Include { file } if file.starts_with("/usr") => return Ok(()),
+            Event::Include { file, .. } if file.starts_with("/usr") => return Ok(()),
             Event::BeforePass { pass, .. } | Event::AfterPass { pass, .. } if pass != "ssa" => {
                 return Ok(());
             }
-            Event::Include { file } => {
+            Event::Include { file, .. } => {
                 format!("include {}", file.rsplit('/').next().unwrap_or(file))
             }
             Event::Type { ty } => format!("type {}", spelled(cx, *ty)?),
             Event::Declaration { declaration } => format!("declared {}", declaration.name),
             Event::ParsedFunction { declaration } => format!("parsed {}", declaration.name),
-            Event::Pragma { name, tokens, location } => {
+            Event::Pragma { name, tokens, location, .. } => {
                 cx.warning(location, format!("100% {}", tokens[0]));
                 format!("pragma {name} {tokens:?} on line {}", location.line)
             }

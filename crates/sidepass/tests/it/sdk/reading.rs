@@ -123,6 +123,14 @@ fn a_warning_obeys_werror_and_w() {
 }
 
 #[test]
+fn a_warning_keeps_the_place_of_an_op_after_its_function() {
+    let source = "\nvoid pair(int, int);\nvoid warned(void) { pair(1, 2); }\n";
+    let said =
+        build(&with_passes("-p retarget", "gcc-12").flags("-O2 -c"), "a.c", source).diagnostics;
+    assert!(said.contains("a.c:2:21: warning: a call"), "{said}");
+}
+
+#[test]
 fn loops_memory_and_pointers_are_analysed() {
     let source = r#"
 int first, second, third; float real;
