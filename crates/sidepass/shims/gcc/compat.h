@@ -25,6 +25,15 @@ inline tree string_literal(const std::string &bytes) {
     return build_string_literal(bytes.size(), bytes.data());
 }
 
+// The bytes of a member of an initialiser, if it stands for a run of an array's elements.
+inline std::string_view packed_elements([[maybe_unused]] tree member) {
+#if GCCPLUGIN_VERSION_MAJOR >= 15
+    if (TREE_CODE(member) == RAW_DATA_CST)
+        return {RAW_DATA_POINTER(member), size_t(RAW_DATA_LENGTH(member))};
+#endif
+    return {};
+}
+
 // Makes a summary say that its function may do anything.
 inline void forget_effects(modref_summary &summary, [[maybe_unused]] tree function) {
     summary.loads->collapse();

@@ -284,6 +284,8 @@ class Program {
             }
             if (last >= max_members) return {wire::constant::Unknown{}};
             while (whole.members.size() < first) skip(TREE_TYPE(type));
+            for (char byte : compat::packed_elements(value))
+                whole.members.push_back(constant(int_constant(TREE_TYPE(type), u8(byte))));
             for (wire::Constant member = constant(value, depth + 1); whole.members.size() <= last;)
                 whole.members.push_back(member);
         }
