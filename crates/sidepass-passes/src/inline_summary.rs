@@ -54,12 +54,14 @@ impl Pass for InlineSummary {
 
     /// Only now are all the calls of each function known.
     fn end_unit(&mut self, cx: &mut Context) -> Result<()> {
-        for function in &self.functions {
-            function.note(cx, self.calls_to.get(&function.symbol).copied().unwrap_or(0));
+        // The pass may be named again, for a later stage.
+        let Self { functions, calls_to } = std::mem::take(self);
+        for function in &functions {
+            function.note(cx, calls_to.get(&function.symbol).copied().unwrap_or(0));
         }
         let asks = Flags::DECLARED_INLINE | Flags::ALWAYS_INLINE;
-        let inline = self.functions.iter().filter(|it| it.flags.intersects(asks)).count();
-        let all = self.functions.len();
+        let inline = functions.iter().filter(|it| it.flags.intersects(asks)).count();
+        let all = functions.len();
         cx.note(Anchor::Here, format!("declared inline: {inline} of {}", counted(all, "function")))
             .data("functions", all)
             .data("declared_inline", inline);
