@@ -8,7 +8,7 @@ SUBJECT int rounds_both_ways(double x, double y) {
     double quotients[2];
     int round = 0;
     do {
-        quotients[round] = x / y; // KEPT
+        quotients[round] = x / y; // KEPT(gcc)
         fesetround(FE_UPWARD);
     } while (++round < 2);
     return quotients[0] < quotients[1];
