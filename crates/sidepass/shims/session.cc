@@ -60,6 +60,7 @@ bool Session::run(size_t pass, HostFunction &function) {
         state.skipped[reason]++;
     else
         attempt(pass, &function, [&] { changed = offer(pass, function); });
+    if (changed) tell(pass, wire::request::Applied{pass});
     state.time += Clock::now() - start;
     return changed;
 }
@@ -99,8 +100,7 @@ bool Session::begin(size_t pass, const HostFunction *function) {
 
 void Session::greet(size_t pass) {
     server_of(pass).start();
-    u64 server = setup.passes[pass].server;
-    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, server, host.unit()},
+    exchange(pass, wire::request::Hello{wire::protocol_version, encoded_setup, host.unit()},
              nullptr);
 }
 
@@ -186,9 +186,7 @@ void Session::fail(size_t pass, const HostFunction *function, wire::reply::Faile
     if (function) states[pass].skipped["the pass has failed"]++;
     // Not the compiler's warning, which -Werror would turn into the failure that the user wants to
     // avoid.
-    std::string text = place.line ? place.file + ":" + std::to_string(place.line) + ":" +
-                                        std::to_string(place.column)
-                                  : "sidepass";
+    std::string text = place.line ? place.text() : "sidepass";
     text += ": warning: " + message + "\n";
     for (const std::string &note : notes) text += "note: " + note + "\n";
     fputs(text.c_str(), stderr);

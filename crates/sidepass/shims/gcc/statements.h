@@ -44,6 +44,12 @@ inline u32 call_effects(gcall *call) {
     return flags;
 }
 
+// GCC gives these no virtual operand, although a call may change what they compute.
+inline bool reads_rounding_mode(gimple *assign) {
+    return flag_rounding_math && !gimple_assign_single_p(assign) &&
+           FLOAT_TYPE_P(TREE_TYPE(gimple_assign_lhs(assign)));
+}
+
 inline u32 effects_of(gimple *statement) {
     u32 flags = 0;
     if (gimple_vuse(statement) && !gimple_store_p(statement)) flags |= flag::Reads;
@@ -54,6 +60,7 @@ inline u32 effects_of(gimple *statement) {
         return flags | call_effects(call) | (gimple_vuse(call) ? flag::Reads : 0u);
     if (is_gimple_assign(statement)) {
         if (gimple_assign_load_p(statement) && gimple_vuse(statement)) flags |= flag::Reads;
+        if (reads_rounding_mode(statement)) flags |= flag::Reads;
         return flags | (gimple_could_trap_p(statement) ? flag::MayTrap : 0u);
     }
     gasm *assembly = dyn_cast<gasm *>(statement);
@@ -61,12 +68,17 @@ inline u32 effects_of(gimple *statement) {
     return flags | flag::Reads | flag::Writes | flag::MayTrap | flag::MayNotReturn;
 }
 
-// Whether an access relies on a promise that holds only where it stands.
-inline bool is_safe_only_in_place(tree reference) {
-    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
-        if (TREE_CODE(reference) == ARRAY_REF && TREE_THIS_NOTRAP(reference)) return true;
-    return (TREE_CODE(reference) == MEM_REF || TREE_CODE(reference) == TARGET_MEM_REF) &&
-           TREE_THIS_NOTRAP(reference);
+// GCC's own test for traps trusts promises that hold only where an access stands, and looks only at
+// the first byte of the outermost object.
+inline bool may_leave_its_object(tree reference) {
+    poly_int64 offset;
+    tree base = get_addr_base_and_unit_offset(reference, &offset);
+    if (!base || (!DECL_P(base) && TREE_CODE(base) != STRING_CST)) return true;
+    auto whole =
+        constant_size(DECL_P(base) ? DECL_SIZE_UNIT(base) : TYPE_SIZE_UNIT(TREE_TYPE(base)));
+    auto part = constant_size(TYPE_SIZE_UNIT(TREE_TYPE(reference)));
+    return !whole || !part ||
+           !known_subrange_p(offset, HOST_WIDE_INT(*part), 0, HOST_WIDE_INT(*whole));
 }
 
 // An opaque op cannot drop a promise about overflow when it moves, so it must not run early.
@@ -89,7 +101,8 @@ inline bool may_be_undefined(gassign *assign) {
     case CEIL_MOD_EXPR:
     case ADDR_EXPR: return true;
     default:
-        return gimple_assign_single_p(assign) && is_safe_only_in_place(gimple_assign_rhs1(assign));
+        return gimple_vuse(assign) && gimple_assign_load_p(assign) &&
+               may_leave_its_object(gimple_assign_rhs1(assign));
     }
 }
 
