@@ -36,6 +36,7 @@ func.func @memory(%n: index, %x: f32, %shape: memref<1xindex>, %bytes: memref<64
   %21 = memref.alloca_scope -> f32 {
     memref.alloca_scope.return %6 : f32
   }
+  %22 = memref.view %bytes[%n][] : memref<64xi8> to memref<4xf32, strided<[1]>>
   memref.alloca_scope {
   }
   memref.dealloc %0 : memref<4x?xf32>

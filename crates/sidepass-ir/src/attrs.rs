@@ -166,6 +166,21 @@ impl Module {
         }
     }
 
+    /// The type that follows an attribute in text, as in `1 : i32`.
+    pub fn attr_type(&self, attr: Attr) -> Option<Type> {
+        match *self.attr_kind(attr) {
+            AttrKind::Int(_, ty)
+            | AttrKind::WideInt(_, ty)
+            | AttrKind::Float(_, ty)
+            | AttrKind::Typed(_, ty)
+            | AttrKind::Dense(_, ty)
+            | AttrKind::DenseStrings(_, ty)
+            | AttrKind::DenseResource(_, ty)
+            | AttrKind::Sparse { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+
     /// The text of a string attribute that is UTF-8.
     pub fn as_str(&self, attr: Attr) -> Option<&str> {
         match self.attr_kind(attr) {

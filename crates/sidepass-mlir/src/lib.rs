@@ -10,7 +10,6 @@
 mod dialects;
 mod symbols;
 
-pub use dialects::register;
 use sidepass_ir::text::{self, ParseError};
 use sidepass_ir::{Module, Violation};
 pub use symbols::symbol_name;
@@ -18,7 +17,7 @@ pub use symbols::symbol_name;
 /// An empty module that knows every dialect that sidepass reads natively.
 pub fn new_module() -> Module {
     let mut module = Module::new();
-    register(&mut module);
+    dialects::register(&mut module);
     module
 }
 

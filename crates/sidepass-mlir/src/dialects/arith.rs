@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use sidepass_ir::text::syntax::{Custom, OpParts, Parsed, Parser, Printer};
-use sidepass_ir::{Attr, AttrKind, Module, Op, Signedness, Type, TypeKind};
+use sidepass_ir::{Module, Op, Signedness, Type, TypeKind};
 
 use super::flags::{FASTMATH, OVERFLOW};
 use super::format::Item::{self, Attrs, Choice, FlagSet, Operand, OptionalChoice, State, Switch};
@@ -178,25 +178,10 @@ fn casts_index(module: &Module, op: Op, types: Types) -> Checked {
 
 const CONSTANT: Custom = Custom::new(parse_constant, print_constant).with_properties(&["value"]);
 
-/// The type of an attribute; `None` for those that have none, or one that only a dialect knows.
-pub fn type_of_attr(module: &Module, attr: Attr) -> Option<Type> {
-    match *module.attr_kind(attr) {
-        AttrKind::Int(_, ty)
-        | AttrKind::WideInt(_, ty)
-        | AttrKind::Float(_, ty)
-        | AttrKind::Typed(_, ty)
-        | AttrKind::Dense(_, ty)
-        | AttrKind::DenseStrings(_, ty)
-        | AttrKind::DenseResource(_, ty)
-        | AttrKind::Sparse { ty, .. } => Some(ty),
-        _ => None,
-    }
-}
-
 fn parse_constant(p: &mut Parser<'_>, op: &mut OpParts) -> Parsed<()> {
     p.attr_dict(op)?;
     let (start, value) = (p.offset(), p.attr()?);
-    let Some(ty) = type_of_attr(p.module(), value) else {
+    let Some(ty) = p.module().attr_type(value) else {
         return p.fail_at(start, "expected a number or elements, with a type");
     };
     p.set(op, "value", value);
@@ -211,7 +196,7 @@ fn print_constant(p: &mut Printer<'_>, op: Op) {
 
 fn verify_constant(module: &Module, op: Op) -> Checked {
     rules::arity(module, op, 0..=0, 1..=1, 0..=0)?;
-    let ty = rules::attr(module, op, "value", "a number or elements", |a| type_of_attr(module, a))?;
+    let ty = rules::attr(module, op, "value", "a number or elements", |a| module.attr_type(a))?;
     rules::have_types(module, "results", module.results(op), [ty].into_iter())?;
     match module.type_kind(ty) {
         TypeKind::Int(..) => IntLike.check(module, ty),

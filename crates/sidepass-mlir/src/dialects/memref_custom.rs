@@ -3,8 +3,8 @@
 use sidepass_ir::text::syntax::{Custom, OpParts, Parsed, Parser, Printer, RegionStyle};
 use sidepass_ir::{Attr, AttrKind, Module, Op, Type, TypeKind};
 
-use super::arith::type_of_attr;
 use super::builtin::YIELD;
+use super::memref_views::{keeps_element, keeps_space};
 use super::rules::{self, Checked, Class, require};
 use super::scf::verify_arm;
 use super::{Row, pure, terminator, writing};
@@ -86,7 +86,7 @@ fn verify_global(module: &Module, op: Op) -> Checked {
     require(module.shape(ty).iter().flatten().all(Option::is_some), "needs a static shape")?;
     rules::optional_attr(module, op, "initial_value", "elements of its shape and type", |value| {
         let fills = |found| *module.type_kind(found) == tensor_for(module, ty);
-        value == Attr::UNIT || type_of_attr(module, value).is_some_and(fills)
+        value == Attr::UNIT || module.attr_type(value).is_some_and(fills)
     })
 }
 
@@ -180,7 +180,10 @@ fn verify_metadata(module: &Module, op: Op) -> Checked {
     let (ty, results) =
         (module.type_of(module.operands(op)[0]), Vec::from_iter(module.results(op)));
     Class::RankedMemRef.check(module, ty)?;
-    Class::RankedMemRef.check(module, module.type_of(results[0]))?;
+    let base = module.type_of(results[0]);
+    Class::RankedMemRef.check(module, base)?;
+    require(module.rank(base) == Some(0), "needs a memref of rank 0 as its first result")?;
+    keeps_element(module, op, [ty, base, base]).and(keeps_space(module, [ty, base, base]))?;
     let needed = 2 + 2 * module.rank(ty).unwrap_or(0);
     rules::count("results", results.len(), needed..=needed)?;
     rules::are_indices(module, &results[1..])

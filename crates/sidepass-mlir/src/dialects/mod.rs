@@ -1,4 +1,4 @@
-//! The dialects that are read natively. Most ops are rows of data: see `format.rs`.
+//! The dialects that are read natively. Most ops are rows of data: see `format`.
 
 mod arith;
 mod builtin;
@@ -6,9 +6,11 @@ mod cf;
 mod flags;
 mod format;
 mod func;
+mod layout;
 mod math;
 mod memref;
 mod memref_custom;
+mod memref_views;
 mod mixed;
 pub(crate) mod rules;
 mod scf;

@@ -8,17 +8,9 @@ impl Printer<'_> {
     pub(super) fn spell_attr(&mut self, attr: Attr) -> &mut Self {
         let module = self.module;
         self.attr_body(attr);
-        match *module.attr_kind(attr) {
-            AttrKind::Int(_, Type::I1) => self,
-            AttrKind::Int(_, ty)
-            | AttrKind::WideInt(_, ty)
-            | AttrKind::Float(_, ty)
-            | AttrKind::Typed(_, ty)
-            | AttrKind::Dense(_, ty)
-            | AttrKind::DenseStrings(_, ty)
-            | AttrKind::DenseResource(_, ty)
-            | AttrKind::Sparse { ty, .. } => self.put(" : ").put(ty),
-            _ => self,
+        match (module.attr_kind(attr), module.attr_type(attr)) {
+            (AttrKind::Int(_, Type::I1), _) | (_, None) => self,
+            (_, Some(ty)) => self.put(" : ").put(ty),
         }
     }
 
