@@ -66,7 +66,7 @@ impl<W: Write> ExprWriter<'_, W> {
 
 impl AffineExpr {
     /// Prints the expression with other names for its dims and symbols.
-    pub fn write_with<W: Write>(
+    pub(super) fn write_with<W: Write>(
         &self,
         out: &mut W,
         mut write_var: impl FnMut(&mut W, Var) -> fmt::Result,

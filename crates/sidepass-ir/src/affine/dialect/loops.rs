@@ -167,30 +167,28 @@ impl AffineLoop {
     }
 }
 
+/// Each group gets only the operands that it uses.
 fn ungroup(all: &ValueMap, sizes: &[i64]) -> Vec<ValueMap> {
-    let mut results = all.map.results().iter().cloned();
-    let group = |&size: &i64| ValueMap {
-        map: AffineMap::new(
-            all.map.dims(),
-            all.map.symbols(),
-            results.by_ref().take(size as usize),
-        ),
-        operands: all.operands.clone(),
-    };
+    let mut results = all.map.results().iter();
+    let group = |&size: &i64| gather(results.by_ref().take(size as usize).map(|each| (each, all)));
     sizes.iter().map(group).collect()
 }
 
 /// One map with the results of all, and the operands that they use, each once, in order of use.
 pub(super) fn concatenate(parts: &[&ValueMap]) -> ValueMap {
+    gather(parts.iter().flat_map(|&part| part.map.results().iter().map(move |each| (each, part))))
+}
+
+/// A map of these results, each of which comes with the map that it is from.
+fn gather<'a>(results: impl Iterator<Item = (&'a AffineExpr, &'a ValueMap)>) -> ValueMap {
     let (mut dims, mut symbols) = (IndexSet::new(), IndexSet::new());
-    let mut results = Vec::new();
-    for ValueMap { map, operands } in parts {
-        let mut renumber = |var| match var {
+    let renumber = |(result, ValueMap { map, operands }): (&AffineExpr, &ValueMap)| {
+        result.substitute(&mut |var| match var {
             Var::Dim(at) => AffineExpr::dim(dims.insert_full(operands[at]).0),
             Var::Symbol(at) => AffineExpr::symbol(symbols.insert_full(operands[map.dims() + at]).0),
-        };
-        results.extend(map.results().iter().map(|result| result.substitute(&mut renumber)));
-    }
+        })
+    };
+    let results: Vec<_> = results.map(renumber).collect();
     let map = AffineMap::new(dims.len(), symbols.len(), results);
     ValueMap { map, operands: dims.into_iter().chain(symbols).collect() }
 }

@@ -21,6 +21,7 @@ pub fn register(module: &mut Module) {
     let reads = plain.effects(|_, _| Effects::READS | Effects::MAY_TRAP);
     let writes = plain.effects(|_, _| Effects::WRITES | Effects::MAY_TRAP);
     let computes = plain.effects(map_effects).verify(verify::computation);
+    let divides = plain.effects(basis_effects);
     let terminator = OpInfo::new(Traits::TERMINATOR);
     for (name, info) in [
         ("affine.if", plain.syntax(&syntax::IF).verify(verify::guard)),
@@ -38,7 +39,7 @@ pub fn register(module: &mut Module) {
         ("affine.linearize_index", plain.syntax(&syntax::LINEARIZE).verify(verify::linearize)),
         (
             "affine.delinearize_index",
-            plain.syntax(&syntax::DELINEARIZE).verify(verify::delinearize),
+            divides.syntax(&syntax::DELINEARIZE).verify(verify::delinearize),
         ),
     ] {
         module.describe_op(name, info);
@@ -51,6 +52,11 @@ fn map_effects(module: &Module, op: Op) -> Effects {
         Some(map) if map.results().iter().all(|result| result.is_affine()) => Effects::empty(),
         _ => Effects::MAY_TRAP,
     }
+}
+
+/// An extent that is an operand may be zero.
+fn basis_effects(module: &Module, op: Op) -> Effects {
+    if module.operands(op).len() > 1 { Effects::MAY_TRAP } else { Effects::empty() }
 }
 
 /// Stands for an operand in the `static_basis` of `linearize_index` and `delinearize_index`.

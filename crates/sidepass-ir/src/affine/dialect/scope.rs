@@ -57,8 +57,20 @@ fn may_be_pure(module: &Module, op: Op) -> bool {
     let dialect = name(module, op).split('.').next().unwrap_or_default();
     match module.op_info(op) {
         Some(_) if dialect == "affine" => (module.effects(op) - Effects::MAY_TRAP).is_empty(),
-        Some(_) => module.effects(op).is_empty(),
+        Some(_) => module.effects(op).is_empty() || is_pure_division(module, op),
         None => module.verbatim(op).is_some() || INDEX_DIALECTS.contains(&dialect),
+    }
+}
+
+/// The divisions that MLIR takes never to trap.
+fn is_pure_division(module: &Module, op: Op) -> bool {
+    let divisor =
+        || module.as_int(module.attr(module.defining_op(*module.operands(op).get(1)?)?, "value")?);
+    match name(module, op) {
+        "arith.remsi" | "arith.remui" | "arith.floordivsi" | "math.ipowi" => true,
+        "arith.divsi" | "arith.ceildivsi" => !matches!(divisor(), None | Some(0 | -1)),
+        "arith.divui" | "arith.ceildivui" => !matches!(divisor(), None | Some(0)),
+        _ => false,
     }
 }
 
@@ -99,8 +111,9 @@ impl<'m> Scope<'m> {
         {
             return self.is_outside_nest(source) || self.is_fixed_extent(source, axis);
         }
-        module.walk(op).all(|inner| may_be_pure(module, inner))
-            && module.operands(op).iter().all(|&operand| self.is_symbol(operand))
+        let mut contents = module.walk(op).take_while(|&inner| inner == op || !self.gives_up());
+        contents.all(|inner| may_be_pure(module, inner))
+            && module.operands(op).iter().take(MAX_STEPS).all(|&operand| self.is_symbol(operand))
     }
 
     /// Whether an extent of a memref that is made inside the nest is a symbol.
@@ -134,7 +147,8 @@ impl<'m> Scope<'m> {
         };
         match name(module, op) {
             "affine.apply" | "affine.linearize_index" | "affine.delinearize_index" => {
-                self.gives_up() || module.operands(op).iter().all(|&operand| self.is_dim(operand))
+                let mut operands = module.operands(op).iter().take(MAX_STEPS);
+                self.gives_up() || operands.all(|&operand| self.is_dim(operand))
             }
             _ => self.is_symbol(value),
         }

@@ -94,7 +94,19 @@ impl Solver {
 
     /// A point of the set, or `None` if it is empty.
     pub fn sample(&self, set: &IntegerSet) -> Result<Option<Point>, Unknown> {
-        let work = &mut Work(self.work_limit);
+        Self::find_sample(set, &mut Work(self.work_limit))
+    }
+
+    /// Like [`sample`](Self::sample), and takes its steps from `steps_left`, so that several
+    /// questions can share one limit.
+    pub fn sample_within(set: &IntegerSet, steps_left: &mut u64) -> Result<Option<Point>, Unknown> {
+        let mut work = Work(*steps_left);
+        let found = Self::find_sample(set, &mut work);
+        *steps_left = work.0;
+        found
+    }
+
+    fn find_sample(set: &IntegerSet, work: &mut Work) -> Result<Option<Point>, Unknown> {
         let mut flat = Flattener::of(set.constraints(), work)?;
         let dims = (0..set.dims()).map(Var::Dim);
         let inputs: Vec<_> = dims.chain((0..set.symbols()).map(Var::Symbol)).collect();

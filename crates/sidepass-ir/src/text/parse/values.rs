@@ -15,9 +15,9 @@ pub struct Operand {
 }
 
 impl Operand {
-    /// Whether both spell the same value.
-    pub fn is_same(self, other: Operand) -> bool {
-        (self.name, self.index.unwrap_or(0)) == (other.name, other.index.unwrap_or(0))
+    /// What all uses of one value share.
+    pub(crate) fn spelling(self) -> (Name, u32) {
+        (self.name, self.index.unwrap_or(0))
     }
 
     /// Where it stands, for [`Parser::fail_at`].

@@ -2,19 +2,23 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::affine::dialect::ValueMap;
 use crate::affine::dialect::loops::concatenate;
 use crate::affine::{AffineExpr, AffineMap, Var};
 use crate::text::syntax::{OpParts, Operand, Parsed, Parser, Printer};
-use crate::{AttrKind, Module, Type};
+use crate::{AttrKind, Module, Name, Type};
+
+/// The first use of each value, by its spelling.
+type Operands = IndexMap<(Name, u32), Operand, FxBuildHasher>;
 
 /// Numbers the values of a map in the order in which they appear.
 #[derive(Default)]
 pub struct InlineMap {
-    dims: Vec<Operand>,
-    symbols: Vec<Operand>,
+    dims: Operands,
+    symbols: Operands,
     results: Vec<AffineExpr>,
 }
 
@@ -37,18 +41,19 @@ impl InlineMap {
     /// Gives an op the map as a property, and appends its operands.
     pub fn finish(self, p: &mut Parser<'_>, op: &mut OpParts, key: &str) -> Parsed<()> {
         let map = AffineMap::new(self.dims.len(), self.symbols.len(), self.results);
-        op.operands.extend(p.resolve_each(&[self.dims, self.symbols].concat(), Type::INDEX)?);
+        let operands: Vec<_> = self.dims.into_values().chain(self.symbols.into_values()).collect();
+        op.operands.extend(p.resolve_each(&operands, Type::INDEX)?);
         let map = p.module().intern_attr(AttrKind::AffineMap(map));
         p.set(op, key, map);
         Ok(())
     }
 }
 
-fn position(seen: &mut Vec<Operand>, operand: Operand) -> usize {
-    seen.iter().position(|earlier| earlier.is_same(operand)).unwrap_or_else(|| {
-        seen.push(operand);
-        seen.len() - 1
-    })
+fn position(seen: &mut Operands, operand: Operand) -> usize {
+    let entry = seen.entry(operand.spelling());
+    let position = entry.index();
+    entry.or_insert(operand);
+    position
 }
 
 /// Whether reading the inline form gives the same map again. It does not if an operand is
