@@ -2,24 +2,32 @@
 //!
 //! An else region, a stepped loop with several lower bounds and an `affine.min` each give a
 //! choice of cases. The solver takes none, so a choice is split when a sample point misses it.
+//! A division is slow to solve, so it too waits until a point misses it.
 
 use rustc_hash::FxHashSet;
 use sidepass_sdk::ir::Traits;
 use sidepass_sdk::ir::affine::{
-    AffineExpr, AffineIf, AffineLoop, AffineMapOp, Constraint, IntegerSet, MapOpKind, Solver,
-    Unknown,
+    AffineExpr, AffineIf, AffineLoop, AffineMapOp, BinaryOp, Constraint, ExprKind, IntegerSet,
+    MapOpKind, Solver, Unknown, Var,
 };
 use sidepass_sdk::prelude::*;
 
 use super::rewrite::name;
-use super::symbolic::{self, Axis, literal, position, value_of, values, variable};
+use super::sum::Sum;
+use super::symbolic::{self, Axis, is_too_large, literal, position, value_of, values, variable};
 
 /// How many of the enclosing blocks, from the inside, give facts.
 pub const MAX_LEVELS: usize = 32;
+/// How many constraints those blocks may give.
+const MAX_CONSTRAINTS: usize = 64;
+/// How many different divisions those may hold. The solver's time grows steeply with them.
+const MAX_DIVISIONS: usize = 6;
 /// How many `affine.min` and `affine.max` ops give facts to one question.
 const MAX_EXTREMA: usize = 16;
 /// How many cases one question may be split into.
 const MAX_CASES: usize = 256;
+/// The solver's steps for one question, over all its cases.
+const MAX_WORK: u64 = 200_000;
 
 /// Cases of which at least one holds. In each, all constraints hold.
 type Choice = Vec<Vec<Constraint>>;
@@ -36,12 +44,42 @@ pub fn at_least(lhs: &AffineExpr, rhs: &AffineExpr) -> Constraint {
 }
 
 /// The ways in which a constraint can fail.
-fn failures(constraint: &Constraint) -> impl Iterator<Item = Constraint> {
+fn failures(constraint: &Constraint) -> impl Iterator<Item = Constraint> + use<> {
     let (below, above) = (-constraint.expr.clone() - 1, constraint.expr.clone() - 1);
     [Some(below), constraint.is_equality.then_some(above)]
         .into_iter()
         .flatten()
         .map(Constraint::non_negative)
+}
+
+/// Stands for 2^62, since no expression can hold the number 2^63.
+fn quarter_range() -> AffineExpr {
+    AffineExpr::symbol(0)
+}
+
+/// That an expression is not below the 64-bit range, and that it is not above.
+fn within_64_bits(expr: &AffineExpr) -> [Constraint; 2] {
+    [expr.clone(), -expr.clone() - 1].map(|side| at_least(&side, &(quarter_range() * -2)))
+}
+
+/// A limit on one quotient as a limit on its dividend, which spares the solver a variable.
+fn without_quotient(constraint: &Constraint) -> Option<Constraint> {
+    let Sum { terms, constant } = Sum::of(&constraint.expr).filter(|_| !constraint.is_equality)?;
+    let [(term, sign @ (1 | -1))] = terms.as_slice() else { return None };
+    let ExprKind::Binary(BinaryOp::FloorDiv, dividend, divisor) = term.kind() else { return None };
+    let slack = if *sign < 0 { divisor.clone() - 1 } else { 0.into() };
+    let expr = dividend.clone() * *sign + divisor.clone() * constant + slack;
+    expr.is_affine().then(|| Constraint::non_negative(expr))
+}
+
+fn divisions_in(choice: &Choice) -> impl Iterator<Item = &AffineExpr> {
+    let parts = choice.iter().flatten().flat_map(|each| symbolic::subexpressions(&each.expr));
+    parts.filter(|part| {
+        matches!(
+            part.kind(),
+            ExprKind::Binary(BinaryOp::FloorDiv | BinaryOp::CeilDiv | BinaryOp::Mod, ..)
+        )
+    })
 }
 
 impl<'m> Facts<'m> {
@@ -58,7 +96,24 @@ impl<'m> Facts<'m> {
                 _ => break,
             }
         }
+        facts.keep_innermost();
         facts
+    }
+
+    /// Drops the facts that are past the limits, which only makes fewer things follow.
+    fn keep_innermost(&mut self) {
+        let (mut constraints, mut divisions) = (0, FxHashSet::default());
+        self.choices.retain(|choice| {
+            let new = divisions_in(choice).filter(|&division| !divisions.contains(division));
+            let new: FxHashSet<_> = new.cloned().collect();
+            let total = constraints + choice.iter().flatten().count();
+            let has_room = total <= MAX_CONSTRAINTS && divisions.len() + new.len() <= MAX_DIVISIONS;
+            if has_room {
+                constraints = total;
+                divisions.extend(new);
+            }
+            has_room
+        });
     }
 
     /// These facts, and those that hold in the body of a loop that stands here.
@@ -69,13 +124,42 @@ impl<'m> Facts<'m> {
 
     /// Whether the constraints never hold together.
     pub fn refutes(&self, goal: &[Constraint]) -> Result<bool, Unknown> {
+        Search::is_contradiction(self.with(goal)?.choices)
+    }
+
+    /// Whether each of `exprs` is proved to fit 64 bits wherever `given` holds.
+    pub fn fit(&self, given: &[Constraint], exprs: &[AffineExpr]) -> bool {
+        let mut overflows = exprs.iter().flat_map(within_64_bits).flat_map(|end| failures(&end));
+        overflows.all(|overflow| {
+            let Ok(mut all) = self.with(&[given, &[overflow]].concat()) else { return false };
+            all.assume_64_bit_values();
+            Search::is_contradiction(all.choices) == Ok(true)
+        })
+    }
+
+    fn with(&self, goal: &[Constraint]) -> Result<Self, Unknown> {
         if !goal.iter().all(|constraint| constraint.expr.is_affine()) {
             return Err(Unknown::NotAffine);
         }
-        let mut all = self.clone();
-        all.choices.push(vec![goal.to_vec()]);
+        // The goal is the likeliest to be missed, so it is tried first.
+        let mut all = Self { module: self.module, choices: Vec::new() };
+        all.assume(goal.iter().cloned());
+        all.choices.extend_from_slice(&self.choices);
         all.define_extrema();
-        Search::is_contradiction(all.choices)
+        Ok(all)
+    }
+
+    fn assume_64_bit_values(&mut self) {
+        let mut seen = FxHashSet::default();
+        let mentioned = self.choices.iter().flatten().flatten().flat_map(|c| values(&c.expr));
+        for value in mentioned.filter(|&value| seen.insert(value)).collect::<Vec<_>>() {
+            let each = variable(value);
+            self.assume(match symbolic::known_range(self.module, value) {
+                Some((low, high)) => [at_least(&each, &low.into()), at_least(&high.into(), &each)],
+                None => within_64_bits(&each),
+            });
+        }
+        self.assume([Constraint::zero(quarter_range() - (1 << 62))]);
     }
 
     /// Whether `goal` holds wherever `given` does.
@@ -89,7 +173,12 @@ impl<'m> Facts<'m> {
     }
 
     /// Leaving out a fact that is not affine only makes fewer things follow.
-    fn choose(&mut self, choice: Choice) {
+    fn choose(&mut self, mut choice: Choice) {
+        for constraint in choice.iter_mut().flatten() {
+            if let Some(simpler) = without_quotient(constraint) {
+                *constraint = simpler;
+            }
+        }
         if choice.iter().flatten().all(|constraint| constraint.expr.is_affine()) {
             self.choices.push(choice);
         }
@@ -101,6 +190,9 @@ impl<'m> Facts<'m> {
 
     fn enter(&mut self, owner: Op, block: Block) {
         let module = self.module;
+        if is_too_large(module, owner) {
+            return;
+        }
         let is_first_region = module.region_of(block) == module.regions(owner).first().copied();
         if let Some(guard) = AffineIf::from_op(module, owner) {
             let constraints = symbolic::read_guard(module, guard);
@@ -153,6 +245,7 @@ impl<'m> Facts<'m> {
     fn extremum(&self, value: Value) -> Option<(Value, AffineMapOp, i64)> {
         let op = AffineMapOp::from_op(self.module, self.module.defining_op(value)?)?;
         match op.kind() {
+            _ if is_too_large(self.module, op.op()) => None,
             MapOpKind::Min => Some((value, op, 1)),
             MapOpKind::Max => Some((value, op, -1)),
             _ => None,
@@ -164,25 +257,35 @@ impl<'m> Facts<'m> {
 struct Search {
     dims: usize,
     cases_left: usize,
+    steps_left: u64,
 }
 
 impl Search {
     fn is_contradiction(mut choices: Vec<Choice>) -> Result<bool, Unknown> {
         let mut numbered = Vec::new();
-        let mut renumber = |var| AffineExpr::dim(position(&mut numbered, value_of(var)));
+        let mut renumber = |var| match var {
+            Var::Dim(_) => AffineExpr::dim(position(&mut numbered, value_of(var))),
+            Var::Symbol(_) => quarter_range(),
+        };
         for constraint in choices.iter_mut().flatten().flatten() {
             constraint.expr = constraint.expr.substitute(&mut renumber);
         }
-        let (certain, open): (Vec<_>, Vec<_>) = choices.into_iter().partition(|c| c.len() == 1);
+        let is_plain = |choice: &Choice| choice.len() == 1 && divisions_in(choice).next().is_none();
+        let (certain, open): (Vec<_>, Vec<_>) = choices.into_iter().partition(is_plain);
         let certain: Vec<_> = certain.into_iter().flatten().flatten().collect();
-        Search { dims: numbered.len(), cases_left: MAX_CASES }.is_empty(&certain, &open)
+        Search { dims: numbered.len(), cases_left: MAX_CASES, steps_left: MAX_WORK }
+            .is_empty(&certain, &open)
     }
 
     fn is_empty(&mut self, certain: &[Constraint], open: &[Choice]) -> Result<bool, Unknown> {
         self.cases_left = self.cases_left.checked_sub(1).ok_or(Unknown::WorkLimit)?;
-        let set = IntegerSet::new(self.dims, 0, certain.iter().cloned());
-        let Some(point) = Solver::default().sample(&set)? else { return Ok(true) };
-        let holds = |constraint: &Constraint| constraint.holds_at(&point.dims, &[]) == Some(true);
+        let set = IntegerSet::new(self.dims, 1, certain.iter().cloned());
+        let Some(point) = Solver::sample_within(&set, &mut self.steps_left)? else {
+            return Ok(true);
+        };
+        let holds = |constraint: &Constraint| {
+            constraint.holds_at(&point.dims, &point.symbols) == Some(true)
+        };
         let is_met = |choice: &Choice| choice.iter().any(|case| case.iter().all(holds));
         let Some(missed) = open.iter().position(|choice| !is_met(choice)) else {
             return Ok(false);

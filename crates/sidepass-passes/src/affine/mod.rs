@@ -1,11 +1,13 @@
 //! The passes on MLIR's affine dialect.
 //!
 //! They reason about expressions whose variables are SSA values (`symbolic`), under what the
-//! enclosing loops and guards guarantee (`facts`). As in MLIR, indices are taken not to overflow.
+//! enclosing loops and guards guarantee (`facts`). They write an expression only where it
+//! cannot overflow (`overflow`).
 
 mod facts;
 mod lower;
 mod notes;
+mod overflow;
 mod rewrite;
 mod simplify;
 mod split;

@@ -5,6 +5,9 @@ use sidepass_sdk::ir::affine::{AffineMapOp, MapOpKind, is_top_level};
 use sidepass_sdk::ir::{NewOp, Place, Region};
 use sidepass_sdk::prelude::*;
 
+/// The uses that are followed to see whether a result serves as a symbol.
+const MAX_USES: usize = 256;
+
 pub fn name(module: &Module, op: Op) -> &str {
     module.str(module.op_name(op))
 }
@@ -42,14 +45,17 @@ pub fn is_observable(module: &Module, op: Op) -> bool {
     let only_allocates = matches!(name(module, op), "memref.alloc" | "memref.alloca");
     !only_allocates && !(Effects::READS | Effects::MAY_TRAP).contains(module.effects(op))
         || module.attr(op, "sym_name").is_some()
+        // A branch may be part of a loop that never ends.
+        || !module.successors(op).is_empty()
 }
 
 /// Whether a result of a loop or guard serves as a dim or symbol only because that op is pure
 /// and has only symbols as operands. MLIR allows this whatever the op yields, so changing the
 /// op's operands, or putting a yielded value in its place, could leave the user invalid.
+/// With too many uses to follow, the answer is yes.
 pub fn poses_as_symbol(module: &Module, op: Op) -> bool {
     let mut pending: Vec<_> = module.results(op).filter(|&r| !is_top_level(module, r)).collect();
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut followed) = (FxHashSet::default(), 0);
     while let Some(value) = pending.pop() {
         if module.type_of(value) != Type::INDEX || !seen.insert(value) {
             continue;
@@ -64,7 +70,8 @@ pub fn poses_as_symbol(module: &Module, op: Op) -> bool {
                     matches!(name(module, each.op), "affine.if" | "affine.for" | "affine.parallel")
                 }
             };
-            if needs_dim {
+            followed += 1 + module.results(each.op).len();
+            if needs_dim || followed > MAX_USES {
                 return true;
             }
             pending.extend(module.results(each.op));

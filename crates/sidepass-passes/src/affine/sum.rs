@@ -41,7 +41,17 @@ impl Sum {
                 self.add(lhs, factor.checked_mul(rhs.as_constant()?)?)
             }
             ExprKind::Binary(op, dividend, divisor) => {
-                let dividend = Sum::of(dividend)?.to_expr();
+                let mut dividend = Sum::of(dividend)?;
+                // MLIR's parser takes these terms out in some orders, and so computes another
+                // dividend than the one that was proved to fit.
+                let by = divisor.as_constant()?;
+                let is_whole = |term: &mut (_, i64)| *op != BinaryOp::CeilDiv && term.1 % by == 0;
+                for (term, multiple) in dividend.terms.extract_if(.., is_whole) {
+                    if *op == BinaryOp::FloorDiv {
+                        self.add_term(&term, factor.checked_mul(multiple / by)?)?;
+                    }
+                }
+                let dividend = dividend.to_expr();
                 let division = AffineExpr::binary(*op, dividend.clone(), divisor.clone());
                 match division.kind() {
                     _ if !division.is_affine() => None,

@@ -3,11 +3,11 @@
 //! Reading an op's map looks through constants and `affine.apply`, so one value is one variable
 //! however it was passed. Writing numbers the values again.
 
-use sidepass_sdk::ir::Id;
 use sidepass_sdk::ir::affine::{
-    AffineExpr, AffineIf, AffineLoop, AffineMap, AffineMapOp, Condition, Constraint, IntegerSet,
-    LoopRange, MapOpKind, ValueMap, Var, is_top_level,
+    AffineExpr, AffineIf, AffineLoop, AffineMap, AffineMapOp, Condition, Constraint, ExprKind,
+    IntegerSet, LoopRange, MapOpKind, ValueMap, Var, is_top_level,
 };
+use sidepass_sdk::ir::{AttrKind, Id};
 use sidepass_sdk::prelude::*;
 
 use super::rewrite::name;
@@ -18,6 +18,8 @@ const MAX_DEFINITIONS: usize = 64;
 /// The variables, and the levels, up to which an expression takes the place of an operand.
 /// Without a limit, a chain of ops that each use the last one twice would grow exponentially.
 const MAX_SIZE: usize = 32;
+/// The most operands, numbers, variables and operators in an op that is reasoned about.
+const MAX_OP_SIZE: usize = 512;
 
 pub fn variable(value: Value) -> AffineExpr {
     AffineExpr::dim(value.index())
@@ -29,7 +31,45 @@ pub fn value_of(var: Var) -> Value {
 }
 
 pub fn values(expr: &AffineExpr) -> impl Iterator<Item = Value> + '_ {
-    expr.vars().map(value_of)
+    expr.vars().filter(|var| matches!(var, Var::Dim(_))).map(value_of)
+}
+
+/// An expression and all that are in it.
+pub fn subexpressions(expr: &AffineExpr) -> impl Iterator<Item = &AffineExpr> {
+    let mut pending = vec![expr];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        if let ExprKind::Binary(_, lhs, rhs) = next.kind() {
+            pending.extend([rhs, lhs]);
+        }
+        Some(next)
+    })
+}
+
+/// Whether an op's maps or set are past the limit. Each op in or after it would read them again.
+pub fn is_too_large(module: &Module, op: Op) -> bool {
+    fn size<'e>(exprs: impl Iterator<Item = &'e AffineExpr>) -> usize {
+        exprs.flat_map(subexpressions).take(MAX_OP_SIZE + 1).count()
+    }
+    let size_of = |&(_, attr)| match module.attr_kind(attr) {
+        AttrKind::AffineMap(map) => map.inputs() + size(map.results().iter()),
+        AttrKind::IntegerSet(set) => set.inputs() + size(set.constraints().iter().map(|c| &c.expr)),
+        _ => 0,
+    };
+    module.entries(module.properties(op)).iter().map(size_of).sum::<usize>() > MAX_OP_SIZE
+}
+
+/// All that an affine op computes, as it is written. A guard computes its constraints.
+pub fn maps_of(module: &Module, op: Op) -> Vec<ValueMap> {
+    if let Some(guard) = AffineIf::from_op(module, op) {
+        let Condition { set, operands } = guard.condition(module);
+        let sides = set.constraints().iter().map(|each| each.expr.clone());
+        vec![ValueMap { map: AffineMap::new(set.dims(), set.symbols(), sides), operands }]
+    } else if let Some(each) = AffineLoop::from_op(module, op) {
+        each.ranges(module).into_iter().flat_map(|range| [range.lower, range.upper]).collect()
+    } else {
+        AffineMapOp::from_op(module, op).map(|each| each.map(module)).into_iter().collect()
+    }
 }
 
 /// What an `index` value is known to equal.
@@ -79,6 +119,10 @@ impl Axis {
         of.indices(module).iter().zip(of.ranges(module)).map(read).collect()
     }
 
+    pub fn bounds(&self) -> impl Iterator<Item = &AffineExpr> + Clone {
+        self.lower.iter().chain(&self.upper)
+    }
+
     pub fn to_range(&self, module: &Module) -> Option<LoopRange> {
         let (lower, upper) = (write_map(module, &self.lower)?, write_map(module, &self.upper)?);
         Some(LoopRange { lower, upper, step: self.step })
@@ -121,6 +165,19 @@ pub fn position(list: &mut Vec<Value>, value: Value) -> usize {
     })
 }
 
+/// The ends of the range of a value, where its op rules out some 64-bit numbers.
+pub fn known_range(module: &Module, value: Value) -> Option<(i64, i64)> {
+    let op = module.defining_op(value)?;
+    match (name(module, op), module.operands(op)) {
+        ("memref.dim", _) => Some((0, i64::MAX)),
+        ("arith.index_cast", &[source]) => {
+            let bits = module.type_of(source).bits().filter(|&bits| bits < 64)?;
+            Some((-1 << (bits - 1), !(-1 << (bits - 1))))
+        }
+        _ => None,
+    }
+}
+
 /// The value of an `arith.constant` integer.
 pub fn literal(module: &Module, value: Value) -> Option<i64> {
     let op = module.defining_op(value).filter(|&op| name(module, op) == "arith.constant")?;
@@ -151,6 +208,9 @@ impl Reader<'_> {
             MapOpKind::Max => i64::max,
             _ => return None,
         };
+        if is_too_large(self.module, op) {
+            return None;
+        }
         let ValueMap { map, operands } = computation.map(self.module);
         let inputs: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
         let mut results = map.results().iter().map(|each| instantiate(each, map.dims(), &inputs));

@@ -11,6 +11,7 @@ use sidepass_sdk::prelude::*;
 
 use super::notes::Notes;
 use super::rewrite::{ancestors, name, replace};
+use super::symbolic::{maps_of, subexpressions};
 use emit::Emitter;
 
 /// Stands for an operand in a `static_basis`.
@@ -52,28 +53,20 @@ fn is_affine(module: &Module, op: Op) -> bool {
 }
 
 fn obstacle(module: &mut Module, op: Op) -> Option<&'static str> {
-    let exprs: Vec<_> = if module.op_info(op).is_none() {
+    if module.op_info(op).is_none() {
         return Some("this affine op is not known");
-    } else if let Some(guard) = AffineIf::from_op(module, op) {
-        guard.condition(module).set.constraints().iter().map(|each| each.expr.clone()).collect()
-    } else if let Some(each) = AffineLoop::from_op(module, op) {
-        if reduction::all_of(module, each).is_none() {
-            return Some("arith has no op for a reduction of this kind and type");
-        }
-        let bounds = each.ranges(module).into_iter().flat_map(|range| [range.lower, range.upper]);
-        bounds.flat_map(|bound| bound.map.results().to_vec()).collect()
-    } else {
-        AffineMapOp::from_op(module, op)?.map(module).map.results().to_vec()
-    };
-    exprs.iter().any(has_bad_divisor).then_some("a divisor is zero or negative")
+    }
+    if AffineLoop::from_op(module, op).is_some_and(|of| reduction::all_of(module, of).is_none()) {
+        return Some("arith has no op for a reduction of this kind and type");
+    }
+    let maps = maps_of(module, op);
+    let mut parts = maps.iter().flat_map(|each| each.map.results()).flat_map(subexpressions);
+    parts.any(has_bad_divisor).then_some("a divisor is zero or negative")
 }
 
 fn has_bad_divisor(expr: &AffineExpr) -> bool {
-    let ExprKind::Binary(op, lhs, rhs) = expr.kind() else { return false };
-    let divides = !matches!(op, BinaryOp::Add | BinaryOp::Mul);
-    divides && matches!(rhs.as_constant(), Some(..=0))
-        || has_bad_divisor(lhs)
-        || has_bad_divisor(rhs)
+    let ExprKind::Binary(op, _, rhs) = expr.kind() else { return false };
+    !matches!(op, BinaryOp::Add | BinaryOp::Mul) && matches!(rhs.as_constant(), Some(..=0))
 }
 
 fn lower(module: &mut Module, op: Op) {
@@ -135,12 +128,14 @@ fn linearize(at: &mut Emitter, op: Op) -> Value {
 }
 
 fn delinearize(at: &mut Emitter, op: Op) -> Vec<Value> {
-    let (mut digits, basis) = digits_and_basis(at, op);
+    let (operands, basis) = digits_and_basis(at, op);
+    let (mut rest, mut digits) = (operands[0], Vec::new());
     let inner_count = at.module.results(op).len().saturating_sub(1);
     for &extent in basis.iter().rev().take(inner_count) {
-        let rest = digits[0];
-        digits[0] = at.affine(BinaryOp::Mod, rest, extent);
-        digits.insert(0, at.affine(BinaryOp::FloorDiv, rest, extent));
+        digits.push(at.affine(BinaryOp::Mod, rest, extent));
+        rest = at.affine(BinaryOp::FloorDiv, rest, extent);
     }
+    digits.push(rest);
+    digits.reverse();
     digits
 }

@@ -5,6 +5,7 @@ use sidepass_sdk::ir::affine::{AffineLoop, AffineMapOp};
 use sidepass_sdk::prelude::*;
 
 use crate::affine::notes::Notes;
+use crate::affine::overflow::can_compute;
 use crate::affine::rewrite::{is_erased, name};
 use crate::affine::symbolic::{Axis, read_map, read_value, variable, write_map};
 
@@ -19,7 +20,9 @@ pub fn can_improve(module: &Module, operands: &[Value]) -> bool {
 pub fn map(module: &mut Module, op: AffineMapOp, notes: &mut Notes) {
     let old = op.map(module);
     if can_improve(module, &old.operands)
-        && let Some(new) = write_map(module, &read_map(module, &old))
+        && let results = read_map(module, &old)
+        && let Some(new) = write_map(module, &results)
+        && can_compute(module, op.op(), &results)
     {
         notes.applied(module, op.op(), COMPOSED);
         op.set_map(module, new);
@@ -34,7 +37,9 @@ pub fn bounds(module: &mut Module, of: AffineLoop, notes: &mut Notes) {
         return;
     }
     let axes = Axis::all_of(module, of);
-    if let Some(new) = axes.iter().map(|axis| axis.to_range(module)).collect::<Option<Vec<_>>>() {
+    if let Some(new) = axes.iter().map(|axis| axis.to_range(module)).collect::<Option<Vec<_>>>()
+        && can_compute(module, of.op(), axes.iter().flat_map(Axis::bounds))
+    {
         notes.applied(module, of.op(), COMPOSED);
         let operands = module.operands(of.op()).to_vec();
         of.set_ranges(module, &new);

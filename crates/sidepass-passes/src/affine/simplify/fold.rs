@@ -1,11 +1,16 @@
 //! Decides guards and loops from the facts around them.
 
-use sidepass_sdk::ir::affine::{AffineIf, AffineLoop, Constraint, Unknown, is_valid_symbol};
+use std::cell::LazyCell;
+
+use sidepass_sdk::ir::affine::{
+    AffineIf, AffineLoop, Condition, Constraint, IntegerSet, Unknown, is_valid_symbol,
+};
 use sidepass_sdk::prelude::*;
 
 use super::compose::{can_improve, erase_unused_applies};
 use crate::affine::facts::Facts;
 use crate::affine::notes::Notes;
+use crate::affine::overflow::can_compute;
 use crate::affine::rewrite::{poses_as_symbol, replace, replace_with_block, terminator, yielded};
 use crate::affine::symbolic::{read_guard, write_condition};
 
@@ -16,22 +21,24 @@ pub const MAX_COMPARED: usize = 32;
 enum Verdict {
     Never,
     Always,
-    /// The constraints that decide it.
-    Varies(Vec<Constraint>),
+    /// The positions of the constraints that decide it.
+    Varies(Vec<usize>),
 }
 
 fn judge(facts: &Facts, mut constraints: Vec<Constraint>) -> Result<Verdict, Unknown> {
     if facts.refutes(&constraints)? {
         return Ok(Verdict::Never);
     }
+    let mut needed = Vec::new();
     for position in (0..constraints.len()).rev() {
         let constraint = constraints.remove(position);
         let others = if constraints.len() < MAX_COMPARED { constraints.as_slice() } else { &[] };
         if !facts.implies(others, &constraint)? {
             constraints.insert(position, constraint);
+            needed.insert(0, position);
         }
     }
-    Ok(if constraints.is_empty() { Verdict::Always } else { Verdict::Varies(constraints) })
+    Ok(if needed.is_empty() { Verdict::Always } else { Verdict::Varies(needed) })
 }
 
 pub fn guard(module: &mut Module, guard: AffineIf, notes: &mut Notes) {
@@ -64,18 +71,24 @@ fn keep_only(module: &mut Module, op: Op, taken: Option<Block>, truth: &str, not
     }
 }
 
-fn prune(module: &mut Module, guard: AffineIf, needed: &[Constraint], notes: &mut Notes) {
-    let old = guard.condition(module);
-    let count = old.set.constraints().len();
-    let message = match count - needed.len() {
-        0 if !can_improve(module, &old.operands) => return,
-        0 => "composed the definitions of its operands into the set".into(),
-        dropped => format!("dropped {dropped} of {count} constraints as redundant"),
-    };
-    if let Some(condition) = write_condition(module, needed) {
-        notes.applied(module, guard.op(), message);
-        guard.set_condition(module, condition);
+fn prune(module: &mut Module, guard: AffineIf, needed: &[usize], notes: &mut Notes) {
+    let Condition { set, operands } = guard.condition(module);
+    let (count, dropped) = (set.constraints().len(), set.constraints().len() - needed.len());
+    if dropped == 0 && !can_improve(module, &operands) {
+        return;
     }
+    let pick = |all: &[Constraint]| needed.iter().map(|&at| all[at].clone()).collect::<Vec<_>>();
+    let read = pick(&read_guard(module, guard));
+    let composed = write_condition(module, &read)
+        .filter(|_| can_compute(module, guard.op(), read.iter().map(|each| &each.expr)));
+    let message = match dropped {
+        0 if composed.is_none() => return,
+        0 => "composed the definitions of its operands into the set".into(),
+        _ => format!("dropped {dropped} of {count} constraints as redundant"),
+    };
+    notes.applied(module, guard.op(), message);
+    let set = IntegerSet::new(set.dims(), set.symbols(), pick(set.constraints()));
+    guard.set_condition(module, composed.unwrap_or(Condition { set, operands }));
 }
 
 /// Erases a loop whose body never runs.
@@ -104,13 +117,14 @@ pub fn fixed_results(module: &mut Module, op: Op, notes: &mut Notes) {
     } else {
         return;
     };
-    for (result, value) in module.results(op).zip(known) {
-        if let Some(value) = value
-            && module.uses(result).next().is_some()
-            && (is_valid_symbol(module, value, op) || !poses_as_symbol(module, op))
-        {
-            notes.applied(module, op, "a result is always the same value");
-            module.replace_uses(result, value);
-        }
+    let is_posing = LazyCell::new(|| poses_as_symbol(module, op));
+    let bypass = |(result, value): (Value, Option<Value>)| {
+        let value = value.filter(|_| module.uses(result).next().is_some())?;
+        (is_valid_symbol(module, value, op) || !*is_posing).then_some((result, value))
+    };
+    let bypasses: Vec<_> = module.results(op).zip(known).filter_map(bypass).collect();
+    for (result, value) in bypasses {
+        notes.applied(module, op, "a result is always the same value");
+        module.replace_uses(result, value);
     }
 }

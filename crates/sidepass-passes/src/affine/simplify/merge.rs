@@ -1,14 +1,16 @@
 //! Merges a guard with the one inside it.
 
+use rustc_hash::FxHashMap;
 use sidepass_sdk::ir::affine::AffineIf;
 use sidepass_sdk::prelude::*;
 
 use super::fold::MAX_COMPARED;
 use crate::affine::notes::Notes;
+use crate::affine::overflow::can_compute;
 use crate::affine::rewrite::{
     is_bare, is_defined_in, is_observable, poses_as_symbol, replace_with_block, terminator, yielded,
 };
-use crate::affine::symbolic::{read_guard, write_condition};
+use crate::affine::symbolic::{is_too_large, read_guard, write_condition};
 
 pub fn drop_empty_else(module: &mut Module, guard: AffineIf, notes: &mut Notes) {
     if let Some(block) = guard.else_block(module)
@@ -26,18 +28,22 @@ pub fn drop_empty_else(module: &mut Module, guard: AffineIf, notes: &mut Notes) 
 pub fn absorb_inner_guard(module: &mut Module, outer: AffineIf, notes: &mut Notes) -> Option<()> {
     let inner = only_work(module, outer.then_block(module))?;
     let (outer_fallback, inner_fallback) = (fallback(module, outer)?, fallback(module, inner)?);
-    let if_inner_fails = yielded(module, outer.then_block(module)).iter().map(|value| {
-        let position = module.results(inner.op()).position(|result| result == *value);
-        position.map_or(value, |position| &inner_fallback[position])
-    });
+    let failed: FxHashMap<_, _> = module.results(inner.op()).zip(inner_fallback).collect();
+    let yields = yielded(module, outer.then_block(module)).iter();
+    let if_inner_fails = yields.map(|value| failed.get(value).copied().unwrap_or(value));
     if !if_inner_fails.eq(outer_fallback)
-        || [outer, inner].iter().any(|g| poses_as_symbol(module, g.op()))
+        || [outer, inner]
+            .iter()
+            .any(|g| is_too_large(module, g.op()) || poses_as_symbol(module, g.op()))
     {
         return None;
     }
     let both = [read_guard(module, outer), read_guard(module, inner)].concat();
     let condition = write_condition(module, &both).filter(|_| both.len() <= MAX_COMPARED)?;
-    if condition.operands.iter().any(|&operand| is_defined_in(module, operand, outer.op())) {
+    if condition.operands.iter().any(|&operand| is_defined_in(module, operand, outer.op()))
+        // The inner constraints will be computed even where the outer ones fail.
+        || !can_compute(module, outer.op(), both.iter().map(|each| &each.expr))
+    {
         return None;
     }
     notes.applied(module, inner.op(), "merged into the guard around it");

@@ -10,6 +10,7 @@ use sidepass_sdk::prelude::*;
 
 use super::notes::Notes;
 use super::rewrite::is_erased;
+use super::symbolic::is_too_large;
 
 pub struct AffineSimplify;
 
@@ -32,7 +33,11 @@ pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
     let suspects = dead::guards_and_their_loops(module, &ops);
     // Outer ops go first, as they give the facts for inner ones.
     visit(module, ops.iter(), |module, op| {
-        if let Some(guard) = AffineIf::from_op(module, op) {
+        if is_too_large(module, op) {
+            if AffineIf::from_op(module, op).is_some() {
+                notes.missed(module, op, "the condition is too large");
+            }
+        } else if let Some(guard) = AffineIf::from_op(module, op) {
             fold::guard(module, guard, notes);
         } else if let Some(each) = AffineLoop::from_op(module, op) {
             compose::bounds(module, each, notes);
@@ -41,7 +46,9 @@ pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
             compose::map(module, each, notes);
         }
     });
-    visit(module, ops.iter().rev(), |module, op| fold::fixed_results(module, op, notes));
+    // In this order a use moves once, however long the chain of results behind it.
+    let by_end = in_order_of_ends(module, &ops);
+    visit(module, by_end.iter(), |module, op| fold::fixed_results(module, op, notes));
     dead::erase_unobserved(module, &ops, &suspects, notes);
     visit(module, ops.iter().rev(), |module, op| {
         if let Some(guard) = AffineIf::from_op(module, op) {
@@ -51,6 +58,19 @@ pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
             }
         }
     });
+}
+
+/// The ops that are left of a walk, each after its contents.
+fn in_order_of_ends(module: &Module, ops: &[Op]) -> Vec<Op> {
+    let (mut ended, mut open) = (Vec::new(), Vec::new());
+    for &op in ops.iter().filter(|&&op| !is_erased(module, op)) {
+        while let Some(last) = open.pop_if(|last| Some(*last) != module.parent_op(op)) {
+            ended.push(last);
+        }
+        open.push(op);
+    }
+    ended.extend(open.into_iter().rev());
+    ended
 }
 
 fn visit<'a>(

@@ -17,6 +17,7 @@ use super::notes::Notes;
 use super::rewrite::{ancestors, is_erased};
 use super::simplify::simplify;
 use super::symbolic::Axis;
+use step::Outcome;
 
 const MAX_GROWTH: Opt<i64> =
     Opt::integer("max-growth", 16, "How many times its size in ops a loop nest may become");
@@ -37,7 +38,12 @@ impl Pass for AffineSplit {
         let growth = growth.ok_or("max-growth must be 1 or more")?;
         let mut notes = Notes::default();
         for nest in outermost_loops(module, module.root()) {
-            if module.walk(nest.op()).any(|op| AffineIf::from_op(module, op).is_some()) {
+            if !module.walk(nest.op()).any(|op| AffineIf::from_op(module, op).is_some()) {
+                continue;
+            }
+            if let Some(reason) = plan::excess(module, nest) {
+                notes.missed(module, nest.op(), reason);
+            } else {
                 let mut budget = Budget::new(size(module, nest.op()), growth);
                 simplify(module, nest.op(), &mut notes);
                 split_nest(module, nest, &mut budget, &mut notes);
@@ -70,16 +76,16 @@ fn split_nest(module: &mut Module, nest: AffineLoop, budget: &mut Budget, notes:
         }
         let before = size(module, current.op());
         let step = plan::next_step(module, current);
-        let can_afford = before + step::OVERHEAD <= budget.size.min(budget.copying);
         let mut next = match step {
-            Some(step) if can_afford => {
+            Some(step) if step.cost(before) <= budget.size.min(budget.copying) => {
                 notes.applied(module, step.guard.op(), step.describe());
-                let pieces = step.apply(module, current);
+                budget.copying -= step.cost(before);
+                let Outcome { pieces, fallback } = step.apply(module, current);
                 let pieces = simplified(module, pieces);
                 let after: usize = pieces.iter().map(|&piece| size(module, piece)).sum();
                 budget.size = budget.size.saturating_add(before) - after;
-                budget.copying -= before;
-                pieces.into_iter().flat_map(|piece| outermost_loops(module, piece)).collect()
+                let loops = pieces.into_iter().flat_map(|piece| outermost_loops(module, piece));
+                loops.filter(|each| Some(each.op()) != fallback).collect()
             }
             _ => {
                 explain_guards(module, current, step.is_some(), notes);

@@ -8,8 +8,9 @@ use super::cut::{turning_point, worst_case};
 use super::step::{Action, Step};
 use super::{innermost_loop, pieces};
 use crate::affine::facts::{Facts, MAX_LEVELS, at_least};
-use crate::affine::rewrite::{ancestors, is_defined_in, poses_as_symbol};
-use crate::affine::symbolic::{Axis, read_guard, values, variable, write_condition};
+use crate::affine::overflow::{new_risks, precondition, risks_of};
+use crate::affine::rewrite::{ancestors, is_defined_in, name, poses_as_symbol};
+use crate::affine::symbolic::{Axis, is_too_large, read_guard, values, variable, write_condition};
 
 /// The most ops that are moved out of a loop to compute a step's operands there.
 const MAX_MOVED: usize = 32;
@@ -23,17 +24,22 @@ pub fn next_step(module: &Module, outer: AffineLoop) -> Option<Step> {
     let guards = module.walk(outer.op()).filter_map(|op| AffineIf::from_op(module, op));
     let mut candidates = guards.filter(|&guard| {
         let inner = innermost_loop(module, guard.op()).unwrap_or(outer);
-        // From farther out, the guard would not learn of the step.
-        let is_near = ancestors(module, guard.op()).take(MAX_LEVELS - 1).any(|op| op == outer.op());
-        is_near
-            && shares_scope(module, guard, outer)
-            && check_removable(module, guard, inner).is_ok()
+        shares_scope(module, guard, outer) && check_removable(module, guard, inner).is_ok()
     });
     candidates.find_map(|guard| {
         let constraints = read_guard(module, guard);
-        let (action, moved) =
-            planner.hoist(&constraints).or_else(|| planner.cut(guard, &constraints))?;
-        Some(Step { guard, action, moved })
+        planner.hoist(guard, &constraints).or_else(|| planner.cut(guard, &constraints))
+    })
+}
+
+/// The limit that a loop is past. From farther out, a guard would not learn of a step.
+pub fn excess(module: &Module, of: AffineLoop) -> Option<&'static str> {
+    module.walk(of.op()).find_map(|op| {
+        if !module.regions(op).is_empty() && ancestors(module, op).nth(MAX_LEVELS).is_some() {
+            Some("the nest is too deep")
+        } else {
+            is_too_large(module, op).then_some("a map or set in the nest is too large")
+        }
     })
 }
 
@@ -46,7 +52,7 @@ pub fn obstacle(module: &Module, of: AffineLoop) -> Option<&'static str> {
     } else if poses_as_symbol(module, of.op()) {
         Some("a result of the loop serves as a symbol")
     } else {
-        None
+        excess(module, of)
     }
 }
 
@@ -85,6 +91,19 @@ fn shares_scope(module: &Module, guard: AffineIf, outer: AffineLoop) -> bool {
     between.all(|op| module.op_info(op).is_some() && !module.has_traits(op, Traits::ISOLATED))
 }
 
+/// Whether an op neither traps nor gives poison where it did not run before. That an affine
+/// expression fits is proved apart.
+fn can_run_early(module: &Module, op: Op) -> bool {
+    let is_total = match name(module, op).split_once('.') {
+        Some(("affine", name)) => matches!(name, "apply" | "min" | "max" | "delinearize_index"),
+        Some(("arith", "addi" | "subi" | "muli")) => module.attr(op, "overflowFlags").is_none(),
+        Some(("arith", "minsi" | "minui" | "maxsi" | "maxui" | "andi" | "ori" | "xori")) => true,
+        Some(("arith", name)) => matches!(name, "constant" | "index_cast" | "index_castui"),
+        _ => false,
+    };
+    is_total && module.effects(op).is_empty()
+}
+
 /// The ops that must leave a loop, in order, for the expressions to be known before it.
 /// `None` if they vary in it.
 fn ops_to_move<'e>(
@@ -102,8 +121,7 @@ fn ops_to_move<'e>(
         if !is_defined_in(module, value, from) {
             return Some(());
         }
-        let is_movable = |&op: &Op| module.effects(op).is_empty() && module.regions(op).is_empty();
-        let op = module.defining_op(value).filter(is_movable)?;
+        let op = module.defining_op(value).filter(|&op| can_run_early(module, op))?;
         if !moved.contains(&op) {
             (moved.len() + depth < MAX_MOVED).then_some(())?;
             module.operands(op).iter().try_for_each(|&v| add(module, v, from, moved, depth + 1))?;
@@ -125,7 +143,7 @@ struct Planner<'m> {
 }
 
 impl Planner<'_> {
-    fn hoist(&self, constraints: &[Constraint]) -> Option<(Action, Vec<Op>)> {
+    fn hoist(&self, guard: AffineIf, constraints: &[Constraint]) -> Option<Step> {
         let is_open = |constraint: &&Constraint| {
             ops_to_move(self.module, [&constraint.expr], self.outer).is_some()
                 && self.facts.implies(&[], constraint) == Ok(false)
@@ -134,11 +152,11 @@ impl Planner<'_> {
         if fixed.is_empty() || self.facts.refutes(&fixed) != Ok(false) {
             return None;
         }
-        let moved = ops_to_move(self.module, fixed.iter().map(|each| &each.expr), self.outer)?;
-        Some((Action::Hoist(write_condition(self.module, &fixed)?), moved))
+        let action = Action::Hoist(write_condition(self.module, &fixed)?);
+        self.step(guard, action, fixed.iter().map(|each| &each.expr))
     }
 
-    fn cut(&self, guard: AffineIf, constraints: &[Constraint]) -> Option<(Action, Vec<Op>)> {
+    fn cut(&self, guard: AffineIf, constraints: &[Constraint]) -> Option<Step> {
         let module = self.module;
         if !self.outer.reductions(module).is_empty() {
             return None;
@@ -159,18 +177,39 @@ impl Planner<'_> {
             // A window as long as the loop leaves no interior worth a copy.
             let has_interior = axes[at].max_extent().is_none_or(|extent| reach < extent - reach);
             let point = turning_point(&expr, axes[at].index).filter(|_| has_interior)?;
-            let moved = ops_to_move(module, [&point], self.outer)?;
-            Some((self.cut_at(&axes[at], at, point)?, moved))
+            ops_to_move(module, [&point], self.outer)?;
+            let [below, above] = self.cut_at(&axes[at], &point)?;
+            let ranges = Box::new([below.to_range(module)?, above.to_range(module)?]);
+            let bounds = below.bounds().chain(above.bounds());
+            self.step(guard, Action::Cut { position: at, ranges }, bounds)
         })
     }
 
-    fn cut_at(&self, axis: &Axis, position: usize, point: AffineExpr) -> Option<Action> {
+    /// The two pieces, if both can have iterations.
+    fn cut_at(&self, axis: &Axis, point: &AffineExpr) -> Option<[Axis; 2]> {
         let (index, body) = (variable(axis.index), self.facts.clone().inside(self.outer));
-        let sides = [at_least(&point, &(index.clone() + 1)), at_least(&index, &point)];
+        let sides = [at_least(point, &(index.clone() + 1)), at_least(&index, point)];
         if sides.into_iter().any(|side| body.refutes(&[side]) != Ok(false)) {
             return None;
         }
-        let ranges = pieces::ranges(self.module, &self.facts, axis, &point)?;
-        Some(Action::Cut { position, point, ranges: Box::new(ranges) })
+        pieces::around(&self.facts, axis, point)
+    }
+
+    /// A step whose action computes `exprs` before the loop, if that can be kept from overflowing.
+    fn step<'e>(
+        &self,
+        guard: AffineIf,
+        action: Action,
+        exprs: impl Iterator<Item = &'e AffineExpr> + Clone,
+    ) -> Option<Step> {
+        let module = self.module;
+        let moved = ops_to_move(module, exprs.clone(), self.outer)?;
+        if !moved.iter().all(|&op| self.facts.fit(&[], &risks_of(module, op))) {
+            return None;
+        }
+        let limits = precondition(&self.facts, new_risks(module, self.outer.op(), exprs))?;
+        let precondition =
+            if limits.is_empty() { None } else { Some(write_condition(module, &limits)?) };
+        Some(Step { guard, action, moved, precondition })
     }
 }

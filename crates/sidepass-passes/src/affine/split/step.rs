@@ -1,22 +1,19 @@
 //! The two ways in which a loop becomes two.
 
 use sidepass_sdk::ir::Place;
-use sidepass_sdk::ir::affine::{AffineExpr, AffineIf, AffineLoop, Condition, LoopRange};
+use sidepass_sdk::ir::affine::{AffineIf, AffineLoop, Condition, LoopRange};
 use sidepass_sdk::prelude::*;
 
-use super::pieces;
-use crate::affine::facts::Facts;
 use crate::affine::rewrite::{duplicate, inherit_location, terminator};
-use crate::affine::symbolic::Axis;
 
-/// The most ops that a step adds besides the copy: a guard and its two yields.
-pub const OVERHEAD: usize = 3;
+/// The most ops that come with a copy: a guard and its two yields.
+const OVERHEAD: usize = 3;
 
 pub enum Action {
     /// One copy runs if the condition holds, and the other if not.
     Hoist(Condition),
-    /// The copies run in turn, with the index at `position` below `point` and then from it on.
-    Cut { position: usize, point: AffineExpr, ranges: Box<[LoopRange; 2]> },
+    /// The copies run in turn, with these ranges for the index at `position`.
+    Cut { position: usize, ranges: Box<[LoopRange; 2]> },
 }
 
 pub struct Step {
@@ -25,6 +22,15 @@ pub struct Step {
     pub action: Action,
     /// The ops that must leave the loop first.
     pub moved: Vec<Op>,
+    /// What keeps the action's expressions from overflowing. If it fails, the loop runs as it was.
+    pub precondition: Option<Condition>,
+}
+
+pub struct Outcome {
+    /// The ops that stand in the loop's place.
+    pub pieces: Vec<Op>,
+    /// The copy that runs if the precondition fails.
+    pub fallback: Option<Op>,
 }
 
 impl Step {
@@ -35,27 +41,29 @@ impl Step {
         }
     }
 
-    /// Returns the ops that now stand in the loop's place.
-    pub fn apply(self, module: &mut Module, original: AffineLoop) -> Vec<Op> {
+    /// The ops that it adds to a loop of this size.
+    pub fn cost(&self, size: usize) -> usize {
+        (size + OVERHEAD) * (1 + usize::from(self.precondition.is_some()))
+    }
+
+    pub fn apply(self, module: &mut Module, original: AffineLoop) -> Outcome {
         self.moved.iter().for_each(|&op| module.move_op(op, Place::Before(original.op())));
-        match self.action {
-            Action::Hoist(condition) => {
-                let guard = hoist(module, original.op(), condition);
-                inherit_location(module, guard, self.guard.op());
-                vec![guard]
-            }
-            Action::Cut { position, point, ranges } => {
-                let axis = &Axis::all_of(module, original)[position];
-                let capped = pieces::capped(module, original, axis, &point).and_then(|point| {
-                    pieces::ranges(module, &Facts::at(module, original.op()), axis, &point)
-                });
-                cut(module, original, position, capped.unwrap_or(*ranges)).into()
-            }
-        }
+        let branch = |module: &mut Module, condition| {
+            let (guard, copy) = hoist(module, original.op(), condition);
+            inherit_location(module, guard, self.guard.op());
+            (guard, copy)
+        };
+        let (test, fallback) = self.precondition.map(|test| branch(module, test)).unzip();
+        let pieces = match self.action {
+            Action::Hoist(condition) => vec![branch(module, condition).0],
+            Action::Cut { position, ranges } => cut(module, original, position, *ranges).into(),
+        };
+        Outcome { pieces: test.map_or(pieces, |test| vec![test]), fallback }
     }
 }
 
-fn hoist(module: &mut Module, original: Op, condition: Condition) -> Op {
+/// Returns the new guard, and the copy in its else region.
+fn hoist(module: &mut Module, original: Op, condition: Condition) -> (Op, Op) {
     let types: Vec<_> = module.results(original).map(|result| module.type_of(result)).collect();
     let guard = AffineIf::create(module, Place::Before(original), condition, &types);
     for (old, new) in module.results(original).zip(module.results(guard.op())) {
@@ -68,7 +76,7 @@ fn hoist(module: &mut Module, original: Op, condition: Condition) -> Op {
         let results: Vec<_> = module.results(each).collect();
         module.set_operands(terminator(module, block), &results);
     }
-    guard.op()
+    (guard.op(), copy)
 }
 
 /// The original runs second, so its results keep their users.

@@ -1,7 +1,9 @@
 //! The affine dialect and its passes.
 
+mod limits;
 mod lower;
 mod oracles;
+mod overflow;
 mod simplify;
 mod split;
 mod text;

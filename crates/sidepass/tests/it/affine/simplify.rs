@@ -78,11 +78,10 @@ fn one_value_may_be_several_operands() {
          affine.if affine_set<(a, b)[c] : (a + b == c * 2)>(%n, %n)[%m] { \"my.some\"() : () -> () }",
         expect![[r#"
             "my.always"() : () -> ()
-            affine.if affine_set<()[s0, s1] : (s0 * 2 - s1 * 2 == 0)>()[%n, %m] {
+            affine.if affine_set<(d0, d1)[s0] : (d0 + d1 - s0 * 2 == 0)>(%n, %n)[%m] {
               "my.some"() : () -> ()
             }
             // 2: applied: the condition is always true
-            // 3: applied: composed the definitions of its operands into the set
         "#]],
     );
 }
@@ -153,6 +152,14 @@ fn guards_without_effect_go() {
             // 9: applied: the else region is empty
         "#]],
     );
+}
+
+#[test]
+fn a_guard_that_may_never_end_stays() {
+    let body = "affine.if affine_set<(n) : (n >= 0)>(%n) {
+        scf.execute_region { cf.br ^again  ^again: cf.br ^again }
+      }";
+    assert!(super::after("affine-simplify", body).starts_with("affine.if"));
 }
 
 #[test]

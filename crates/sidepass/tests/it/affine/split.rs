@@ -1,12 +1,8 @@
 //! `affine-split`.
 
-use std::path::Path;
-
 use expect_test::{Expect, expect};
-use sidepass_harness::affine::passes::{opt, run};
 
 use super::after;
-use crate::support::{SIDEPASS, Scratch};
 
 fn check(body: &str, expected: Expect) {
     expected.assert_eq(&after("affine-split", body));
@@ -25,11 +21,13 @@ fn borders_are_peeled() {
         affine.for %i = 0 to min affine_map<()[s0] -> (s0, 1)>()[%n] {
           "my.border"() : () -> ()
         }
-        affine.for %i = 1 to affine_map<()[s0] -> (s0 - 1)>()[%n] {
-          "my.interior"() : () -> ()
-        }
-        affine.for %i = max affine_map<()[s0] -> (1, s0 - 1)>()[%n] to %n {
-          "my.border"() : () -> ()
+        affine.if affine_set<()[s0] : (s0 floordiv 1099511627776 + 1 >= 0)>()[%n] {
+          affine.for %i = 1 to affine_map<()[s0] -> (s0 - 1)>()[%n] {
+            "my.interior"() : () -> ()
+          }
+          affine.for %i = max affine_map<()[s0] -> (1, s0 - 1)>()[%n] to %n {
+            "my.border"() : () -> ()
+          }
         }
         // 3: applied: split a loop's range where the condition changes
         // 3: applied: split a loop's range where the condition changes
@@ -140,14 +138,14 @@ fn a_guard_leaves_every_loop_that_does_not_affect_it() {
         "affine.for %i = 0 to 8 {
            affine.parallel (%j) = (0) to (8) {
              %s = arith.muli %n, %m : index
-             affine.if affine_set<(i)[s] : (i mod 2 == 0, s >= 4)>(%i)[%s] {
+             affine.if affine_set<(i)[s] : (i mod 2 == 0, s >= 0)>(%i)[%s] {
                affine.store %x, %A[%j] : memref<?xf32>
              }
            }
          }",
         expect![[r#"
             %s = arith.muli %n, %m : index
-            affine.if affine_set<(d0) : (d0 - 4 >= 0)>(%s) {
+            affine.if affine_set<(d0) : (d0 >= 0)>(%s) {
               affine.for %i = 0 to 8 {
                 affine.if affine_set<(d0) : (d0 mod 2 == 0)>(%i) {
                   affine.parallel (%j) = (0) to (8) {
@@ -182,32 +180,21 @@ fn a_parallel_loop_that_may_hold_a_barrier_stays_whole() {
 }
 
 #[test]
-fn the_largest_index_may_stand_for_no_limit() {
-    let source = "func.func private @printI64(i64)
-      func.func @digits(%n: index, %m: index) {
-        affine.for %i = 0 to %n {
-          %digit = arith.index_cast %i : index to i64
-          affine.if affine_set<(i)[m] : (i <= m)>(%i)[%m] { func.call @printI64(%digit) : (i64) -> () }
-        }
-        affine.for %i = 0 to 8 step 2 {
-          %digit = arith.index_cast %i : index to i64
-          affine.if affine_set<(i)[m] : (m == i)>(%i)[%m] {} else {
-            func.call @printI64(%digit) : (i64) -> ()
-          }
-        }
-        return
-      }
-      func.func @main() {
-        %n = arith.constant 4 : index
-        %two = arith.constant 2 : index
-        %largest = arith.constant 9223372036854775807 : index
-        call @digits(%n, %two) : (index, index) -> ()
-        call @digits(%n, %largest) : (index, index) -> ()
-        return
-      }";
-    let scratch = Scratch::new();
-    let (input, output) = (scratch.write("in.mlir", source), scratch.path("out.mlir"));
-    opt(Path::new(SIDEPASS), &["affine-split"], &input, &output).unwrap();
-    assert!(!scratch.read("out.mlir").contains("affine.if"));
-    assert_eq!(run(&output, true).unwrap(), ["012", "046", "0123", "0246"].concat());
+fn an_op_that_may_trap_or_give_poison_stays_in_its_loop() {
+    for op in [
+        "%q, %s = affine.delinearize_index %n into (%m) : index, index",
+        "%s = arith.muli %n, %m overflow<nsw> : index",
+        "%s = arith.shli %n, %m : index",
+    ] {
+        let guard = r#"affine.if affine_set<(s) : (s >= 0)>(%s) { "my.op"() : () -> () }"#;
+        let output = after("affine-split", &format!("affine.for %i = 0 to %m {{ {op} {guard} }}"));
+        assert!(output.starts_with("affine.for") && output.contains("with no index"), "{output}");
+    }
+}
+
+#[test]
+fn an_extent_needs_no_test_of_its_size() {
+    let extent = "%z = arith.constant 0 : index\n%e = memref.dim %A, %z : memref<?xf32>\n";
+    let output = after("affine-split", &(extent.to_owned() + &BORDERS.replace("%n", "%e")));
+    assert!(!output.contains("affine.if"), "{output}");
 }
