@@ -12,6 +12,9 @@ use crate::subject::Hosts;
 const INPUT_BYTES: usize = 3_000_000;
 const ROUNDS: usize = 7;
 
+/// Selects the code of xz's authors that compares a word at a time.
+const BY_HAND: &str = "-DTUKLIB_FAST_UNALIGNED_ACCESS";
+
 pub fn run(hosts: &Hosts) -> Result<()> {
     let xz: Project = "xz".parse()?;
     for compiler in hosts.through(&["-p", "widen-compare"])? {
@@ -23,7 +26,9 @@ pub fn run(hosts: &Hosts) -> Result<()> {
         println!("Building xz with `sidepass cc -p widen-compare {compiler}`");
         let widened = xz.build(&compiler.remarks_to(&remarks), &folder.path().join("widened"))?;
         print_changed_loops(&remarks)?;
-        race(&compiler, [&plain, &widened])?;
+        println!("\nBuilding xz with its own hand-written compare, for reference");
+        let by_hand = xz.build(&compiler.plain().flags(BY_HAND), &folder.path().join("by-hand"))?;
+        race(&compiler, [&plain, &widened, &by_hand])?;
     }
     Ok(())
 }
@@ -47,8 +52,8 @@ fn print_changed_loops(remarks: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Checks that both programs compress alike, then times them in turn.
-fn race(compiler: &Compiler, programs: [&Path; 2]) -> Result<()> {
+/// Checks that the first two programs compress alike, then times all in turn.
+fn race(compiler: &Compiler, programs: [&Path; 3]) -> Result<()> {
     let command = |program| {
         let mut command = compiler.run(program);
         command.arg("compress-only").stdin(sample_text(INPUT_BYTES)?);
@@ -61,14 +66,15 @@ fn race(compiler: &Compiler, programs: [&Path; 2]) -> Result<()> {
         "\nThe first 3 MB of sqlite3.c, at preset 6: the {size} compressed bytes are identical."
     );
 
-    let mut least = [Duration::MAX; 2];
+    let mut least = [Duration::MAX; 3];
     for _ in 0..ROUNDS {
         for (program, least) in programs.iter().zip(&mut least) {
             *least = command(program)?.measure()?.cpu.min(*least);
         }
     }
-    let [plain, widened] = least.map(|time| time.as_secs_f64());
+    let [plain, widened, by_hand] = least.map(|time| time.as_secs_f64());
     println!("  plain          {plain:.3} s");
     println!("  widen-compare  {widened:.3} s, {:.2} times as fast", plain / widened);
+    println!("  by hand        {by_hand:.3} s, {:.2} times as fast", plain / by_hand);
     Ok(())
 }
