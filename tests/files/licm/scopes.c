@@ -5,12 +5,7 @@
 // PRINTS: 1
 #include "../support.h"
 
-SUBJECT int first_survives(char *first, char *second) {
-    memset(second, 0, 400);
-    *first = 1;
-    memset(second, 2, 400);
-    return *first;
-}
+SUBJECT void fill(char *array, int value) { memset(array, value, 400); }
 
 SUBJECT int rounds(size_t at) {
     int result = 0;
@@ -18,7 +13,11 @@ SUBJECT int rounds(size_t at) {
         char first[400];
         if (round == 1) {
             char second[400];
-            result = first_survives(first + at, second); // APPLIED(gcc): host.offset
+            volatile char *cell = first + at; // APPLIED(gcc): host.offset
+            fill(second, 0);
+            *cell = 1;
+            fill(second, 2);
+            result = *cell;
         }
     }
     return result;

@@ -1,6 +1,6 @@
 // An op that may trap leaves a loop only if the loop would run it before anything can be seen.
 // RUN: -O2 -Wall -Wextra -p licm
-// ALSO(gcc): -O2 -p licm:at=after:ch:1
+// ALSO(gcc): -O2 -p licm:at=after:ch
 // PRINTS: 25 0 0 0 0 stopped
 #include <limits.h>
 #include "../support.h"

@@ -4,6 +4,7 @@
 //! loop, perhaps when the loop would not have run it at all? `early` answers the second.
 
 mod early;
+mod object_size;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -75,7 +76,7 @@ fn find_invariants(
         if !func.is_implicit(op) {
             let obstacle = match func.cast::<host::Load>(op) {
                 Some(load) => changing_memory(func, cx, load, &writers)?,
-                None => None,
+                None => object_size::check(func, op).err().map(|why| why.to_string()),
             };
             let obstacle = obstacle.or_else(|| Some(timing.check(func, op).err()?.to_string()));
             if let Some(reason) = obstacle {

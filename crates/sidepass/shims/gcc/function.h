@@ -89,6 +89,7 @@ class GccFunction final : public HostFunction {
         gimple *access = statement_of(access_op), *other = statement_of(other_op);
         tree touched = access ? reference_of(access) : nullptr;
         if (!touched || !other) return true;
+        touched = without_inlined_restrict(touched);
         ao_ref reference;
         ao_ref_init(&reference, touched);
         if (gimple_vdef(other) && stmt_may_clobber_ref_p_1(other, &reference)) return true;
@@ -117,6 +118,21 @@ class GccFunction final : public HostFunction {
   private:
     Program &program;
     Numbered numbered;
+
+    // The promise of an inlined `restrict` holds within one call, and so not across a loop.
+    // Clique 1 is that of the function's own parameters.
+    static tree without_inlined_restrict(tree reference) {
+        auto base_of = [](tree part) {
+            while (handled_component_p(part)) part = TREE_OPERAND(part, 0);
+            return part;
+        };
+        tree base = base_of(reference);
+        bool is_indirect = TREE_CODE(base) == MEM_REF || TREE_CODE(base) == TARGET_MEM_REF;
+        if (!is_indirect || MR_DEPENDENCE_CLIQUE(base) <= 1) return reference;
+        reference = unshare_expr(reference);
+        MR_DEPENDENCE_CLIQUE(base_of(reference)) = 0;
+        return reference;
+    }
 
     static bool has_attribute(const char *name) {
         return lookup_attribute(name, DECL_ATTRIBUTES(cfun->decl));

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use sidepass_ir::Module;
 use sidepass_ir::text::{self, Locations, PrintOptions};
 use sidepass_sdk::internal::{FileRun, export_module, import_module};
+use sidepass_wire::OnError;
 
 use crate::document::{Document, Format, Part, SPLIT_MARKER, Source};
 use crate::output;
@@ -112,20 +113,27 @@ fn run_passes(pipeline: &Pipeline, module: &mut Module, source: &str) -> Result<
     let setup = &pipeline.setup;
     for (index, pass) in setup.passes.iter().enumerate() {
         let run = FileRun { setup, index, source };
+        let may_restore = setup.on_error == OnError::Skip && is_graph(module);
+        let unchanged = may_restore.then(|| module.clone());
         if Some(pass.server) == pipeline.built_in_server {
             run.run(&mut sidepass_passes::server(), module).map_err(|error| anyhow!("{error}"))?;
         } else {
             *module = run_in(&setup.servers[pass.server], &run, module)
                 .with_context(|| format!("pass '{}' failed", pass.name))?;
         }
-        if sidepass_tile::Program::of(module).is_some() {
-            sidepass_tile::verify(module).map_err(|fault| {
-                let place = sidepass_tile::json_place(module, fault.op);
-                anyhow!("pass '{}' made an invalid edit: {place}: {fault}", pass.name)
-            })?;
+        if let Some(Err(fault)) = is_graph(module).then(|| sidepass_tile::verify(module)) {
+            let place = sidepass_tile::json_place(module, fault.op);
+            let message = format!("pass '{}' made an invalid edit: {place}: {fault}", pass.name);
+            let Some(unchanged) = unchanged else { bail!(message) };
+            output::warning(format_args!("{message}\nnote: the pass was skipped"));
+            *module = unchanged;
         }
     }
     Ok(())
+}
+
+fn is_graph(module: &Module) -> bool {
+    sidepass_tile::Program::of(module).is_some()
 }
 
 /// Runs a pass of a user's binary, which reads and writes a file.

@@ -247,6 +247,8 @@ fn a_users_pass_runs_on_a_graph_and_is_checked() {
             && said.contains("cycle"),
         "{said}"
     );
+    let (code, text, said) = run("-p serialize:backwards --on-error skip k.json");
+    assert!(code == 0 && text == run("k.json").1 && said.contains("was skipped"), "{said}");
 }
 
 #[test]
