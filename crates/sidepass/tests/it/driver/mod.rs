@@ -62,8 +62,11 @@ impl Shell {
         let ours = [SIDEPASS.into(), test_binary("test-passes").unwrap()]
             .map(|path| path.parent().unwrap().to_owned());
         let path = env::var_os("PATH").unwrap();
-        let mut command = Command::new("bash");
-        command.args(["-eo", "pipefail", "-c", script]).current_dir(self.root());
+        // A test run in the background ignores SIGINT, and so would all that it starts.
+        let mut command = Command::new("env");
+        command
+            .args(["--default-signal=INT", "bash", "-eo", "pipefail", "-c", script])
+            .current_dir(self.root());
         command
             .env("PATH", env::join_paths(ours.into_iter().chain(env::split_paths(&path))).unwrap());
         command.env("ANSWER", "--server test-passes -p answer:value=7");
