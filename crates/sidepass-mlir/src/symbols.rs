@@ -5,20 +5,24 @@ use sidepass_ir::{AttrKind, Module, Op, Piece, Violation};
 
 use crate::dialects::rules::{self, Checked, require};
 
+/// Parts of the names of ops that declare a symbol. Another op may only refer to its `@name`.
+const DECLARATIONS: [&str; 5] = ["func", "global", "Global", "module", "extern"];
+
 /// The `@name` that an op defines. For a verbatim op with no results, this is a name that only
-/// keywords precede, if the op has a region or stands in a module.
+/// keywords precede, if the op has a region, or stands in a module and is called like a declaration.
 pub fn symbol_name(module: &Module, op: Op) -> Option<&str> {
     let Some(pieces) = module.verbatim(op) else {
         return module.as_str(module.attr(op, "sym_name")?);
     };
     let is_in_module =
         || module.op_name(module.root()) == module.op_name(module.parent_op(op).unwrap_or(op));
+    let is_declaration = || DECLARATIONS.iter().any(|word| rules::name(module, op).contains(word));
     let &Piece::Text(text) = pieces.first()? else { return None };
     let (keywords, rest) = module.str(text).split_once('@')?;
     let is_word = |c: char| c.is_ascii_alphanumeric() || "_$.".contains(c);
     let defines = module.result(op).is_none()
         && keywords.chars().all(|c| c == ' ' || is_word(c))
-        && (!module.regions(op).is_empty() || is_in_module());
+        && (!module.regions(op).is_empty() || is_in_module() && is_declaration());
     let name = match rest.strip_prefix('"') {
         Some(quoted) => quoted.split('"').next(),
         None => rest.split(|c| !is_word(c)).next(),

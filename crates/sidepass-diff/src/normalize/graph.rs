@@ -41,6 +41,8 @@ pub struct Graph {
     captures: FxHashMap<Op, Vec<Op>>,
     /// The ops whose regions use a value from outside.
     pub open_ops: FxHashSet<Op>,
+    /// The verbatim ops that have no text after their name.
+    pub bare_ops: Vec<Op>,
     /// The hash of the argument types of each block.
     pub signatures: IdMap<Block, u64>,
 }
@@ -92,8 +94,8 @@ pub fn inner_blocks(module: &Module, op: Op) -> impl DoubleEndedIterator<Item = 
 impl Graph {
     pub fn new(module: &Module, table: &OpTable) -> Self {
         let nodes = vec![Node::default(); module.op_count()];
-        let (captures, open_ops, signatures) = Default::default();
-        let graph = Self { nodes, captures, open_ops, signatures };
+        let (captures, open_ops, bare_ops, signatures) = Default::default();
+        let graph = Self { nodes, captures, open_ops, bare_ops, signatures };
         let mut builder = Builder {
             module,
             graph,
@@ -152,6 +154,9 @@ impl Builder<'_> {
         };
         for &operand in module.operands(op) {
             self.note_use(op, operand);
+        }
+        if module.verbatim(op).is_some_and(<[_]>::is_empty) {
+            self.graph.bare_ops.push(op);
         }
         let mut effects = own.mobility;
         for block in inner_blocks(module, op) {

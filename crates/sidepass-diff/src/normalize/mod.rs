@@ -8,6 +8,7 @@
 //! Nothing here recurses along operands, only into regions.
 
 mod aliases;
+mod bare_ops;
 mod blocks;
 mod content;
 pub(crate) mod graph;
@@ -50,6 +51,9 @@ pub fn normalize(module: &mut Module, options: &NormalizeOptions) {
         true => reorder(module, &options.table),
         false => Graph::new(module, &options.table),
     };
+    if options.reorder {
+        bare_ops::close(module, &graph);
+    }
     if options.sort_operands {
         schedule::sort_operands(module, &graph);
     }

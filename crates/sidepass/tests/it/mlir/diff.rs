@@ -112,6 +112,14 @@ fn symbols_are_paired_by_name_and_a_rename_is_followed() {
 }
 
 #[test]
+fn declarations_may_change_places_but_other_ops_that_name_a_symbol_may_not() {
+    for (op, code) in [("llvm.func", 0), ("llvm.mlir.global", 0), ("my.run", 1)] {
+        let [old, new] = [["a", "b"], ["b", "a"]].map(|[x, y]| format!("{op} @{x}()\n{op} @{y}()"));
+        assert_eq!(diff(&old, &new, "").0, code, "{op}");
+    }
+}
+
+#[test]
 fn locations_and_named_attributes_count_only_as_asked() {
     let source = |n| {
         function(&format!(

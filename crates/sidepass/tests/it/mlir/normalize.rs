@@ -123,6 +123,13 @@ fn aliases_and_spacing_do_not_show_in_the_normal_form() {
 }
 
 #[test]
+fn an_op_with_an_optional_operand_does_not_swallow_the_next_result() {
+    let checker = Checker::new(SIDEPASS.as_ref()).unwrap();
+    let source = function("%x = arith.negf %f : f32\nvector.print\n\"my.use\"(%x) : (f32) -> ()");
+    checker.check_file(&checker.save("in.mlir", source).unwrap()).unwrap();
+}
+
+#[test]
 fn a_long_chain_needs_no_stack() {
     const LENGTH: usize = 100_000;
     let links: String =
