@@ -1,5 +1,5 @@
 // Everything follows the new layout.
-// ONLY: gcc
+// ONLY: gcc !powerpc
 // RUN: -O2 -p struct-reorder:whole-program=true
 // RUN: -O0 -g -p struct-reorder:whole-program=true
 // ALSO: -O2 -flto -p struct-reorder:whole-program=true

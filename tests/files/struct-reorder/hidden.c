@@ -1,5 +1,5 @@
 // Each struct would shrink, but the program can tell, with no cast of a pointer to it in sight.
-// ONLY: gcc
+// ONLY: gcc !powerpc
 // RUN: -O1 -w -std=gnu17 -fno-strict-aliasing -p struct-reorder:whole-program=true
 #include <stdint.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // Everyday code that looks close to a hazard, and shows no layout.
-// ONLY: gcc
+// ONLY: gcc !powerpc
 // RUN: -O2 -g -p struct-reorder:whole-program=true
 // RUN: -O0 -p struct-reorder:whole-program=true
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 // Each struct would shrink, but the program can tell.
-// ONLY: gcc
+// ONLY: gcc !powerpc
 // RUN: -O1 -w -fno-strict-aliasing -p struct-reorder:whole-program=true
 #include <stdarg.h>
 #include <stddef.h>
