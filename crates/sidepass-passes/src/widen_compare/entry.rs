@@ -7,7 +7,8 @@
 use sidepass_sdk::Copies;
 use sidepass_sdk::prelude::*;
 
-use super::matcher::{CompareLoop, Limit, Step};
+use super::matcher::{CompareLoop, Limit, Moves};
+use super::path::Step;
 
 pub struct Entry {
     /// Takes the loop's counters, and runs the guards.
@@ -18,6 +19,8 @@ pub struct Entry {
     pub block: Block,
     /// The loop's counters where this search starts.
     pub start: Vec<Value>,
+    /// The same, one iteration later.
+    pub second: Vec<Value>,
     /// The first element of each array.
     pub arrays: [Value; 2],
     /// How many bytes of each the loop would read if they were all equal.
@@ -41,9 +44,11 @@ impl Entry {
 
         let mut guards = Guards { func, found, block: restart, original, first };
         guards.run_first_iteration();
+        guards.check_first_moves();
         let bytes = guards.count_bytes();
         let arrays = found.addresses.map(|address| guards.first.value(address));
-        Entry { restart, original, block: guards.block, start, arrays, bytes }
+        let second = found.carried.iter().map(|carried| guards.first.value(carried.next)).collect();
+        Entry { restart, original, block: guards.block, start, second, arrays, bytes }
     }
 }
 
@@ -90,12 +95,25 @@ impl<'m> Guards<'_, 'm> {
                 Step::Compute(op) => {
                     _ = self.func.at_end(self.block).located_at(op).copy(op, &mut self.first)
                 }
+                Step::Bind(arg, value) => self.first.set(arg, self.first.value(value)),
                 Step::RequireEqual(..)
                     if !steps[index..].iter().any(|&later| self.may_trap(later)) => {}
                 Step::Require(condition, wanted) | Step::RequireEqual(condition, wanted) => {
                     self.require(self.first.value(condition), wanted);
                 }
             }
+        }
+    }
+
+    fn check_first_moves(&mut self) {
+        for carried in self.found.carried.iter().filter(|it| it.moves == Moves::LikeTheFirst) {
+            let (mut expected, next) =
+                (self.first.value(carried.arg), self.first.value(carried.next));
+            if carried.step != 0 {
+                expected = self.at().binary_const(Opcode::Add, expected, carried.step);
+            }
+            let is_as_expected = self.at().compare(Predicate::Eq, next, expected);
+            self.require(is_as_expected, true);
         }
     }
 
@@ -107,7 +125,9 @@ impl<'m> Guards<'_, 'm> {
         let found = self.found;
         let mut rooms: Vec<Room> =
             found.limits.iter().map(|limit| self.room_below(limit)).collect();
-        let moving = found.limits.iter().map(|limit| limit.counter).chain(found.addresses);
+        let derived = found.carried.iter().filter(|it| it.moves != Moves::Always).map(|it| it.next);
+        let moving =
+            found.limits.iter().map(|limit| limit.counter).chain(found.addresses).chain(derived);
         let mut extensions: Vec<Op> =
             moving.flat_map(|value| found.evolution.extensions(value)).collect();
         extensions.sort_unstable();

@@ -1,15 +1,27 @@
-//! The two ways from the search onward.
+//! The ways from the search onward.
 
 use sidepass_sdk::Copies;
 use sidepass_sdk::prelude::*;
 
 use super::entry::Entry;
-use super::matcher::CompareLoop;
+use super::matcher::{CompareLoop, Moves};
 
 /// Starts again from the offset that `block` takes.
 pub fn start_again(func: &mut Function, found: &CompareLoop, entry: &Entry, block: Block) {
     let counters = counters_at_offset(func, found, entry, block);
     func.at_end(block).br(entry.restart, &counters);
+}
+
+/// Lets the loop run the iteration that finds the difference, whose offset `block` takes.
+pub fn hand_over(
+    func: &mut Function,
+    inner: &Loop,
+    found: &CompareLoop,
+    entry: &Entry,
+    block: Block,
+) {
+    let counters = counters_at_offset(func, found, entry, block);
+    func.at_end(block).br(inner.header(), &counters);
 }
 
 /// Computes what the loop would have in the iteration that finds the difference, and leaves as it
@@ -20,6 +32,7 @@ pub fn leave_at_difference(
     found: &CompareLoop,
     entry: &Entry,
     block: Block,
+    exit: Edge,
 ) {
     let mut last = Copies::default();
     let mut values = func.block_args(inner.header()).to_vec();
@@ -28,15 +41,15 @@ pub fn leave_at_difference(
         .zip(counters_at_offset(func, found, entry, block))
         .for_each(|(&arg, value)| last.set(arg, value));
     let reached =
-        inner.blocks().split_inclusive(|&each| each == found.exit.from).next().unwrap_or_default();
+        inner.blocks().split_inclusive(|&each| each == exit.from).next().unwrap_or_default();
     for op in
         func.ops_in(reached).filter(|&op| !func.opcode(op).is_terminator()).collect::<Vec<_>>()
     {
         func.at_end(block).located_at(op).copy(op, &mut last);
         values.extend(func.results(op));
     }
-    let args = last.values(func.edge_args(found.exit));
-    func.at_end(block).br(found.exit.to, &args);
+    let args = last.values(func.edge_args(exit));
+    func.at_end(block).br(exit.to, &args);
     for value in values {
         func.merge_definitions(value, &[(block, last.value(value))]);
     }
@@ -52,13 +65,25 @@ fn counters_at_offset(
     let offset = func.block_args(block)[0];
     let mut at = func.at_end(block).located_at(found.test);
     let iterations = at.binary_const(Opcode::LShr, offset, found.element_bytes.ilog2());
-    let counters =
-        found.evolution.inductions().iter().zip(&entry.start).map(|(counter, &start)| {
-            let is_pointer = at.type_of(start) == Type::PTR;
-            let count =
-                if is_pointer { iterations } else { at.resize(iterations, at.type_of(start)) };
-            let distance = at.binary_const(Opcode::Mul, count, counter.step);
-            if is_pointer { at.offset(start, distance) } else { at.add(start, distance) }
-        });
+    let counters = found.carried.iter().enumerate().map(|(index, carried)| {
+        let start = entry.start[index];
+        if carried.moves != Moves::AfterTheFirst {
+            return advance(&mut at, start, iterations, carried.step);
+        }
+        let others = at.binary_const(Opcode::Sub, iterations, 1);
+        let later = advance(&mut at, entry.second[index], others, carried.step);
+        let is_first = at.compare_const(Predicate::Eq, iterations, 0);
+        at.select(is_first, start, later)
+    });
     counters.collect()
+}
+
+fn advance(at: &mut Builder, start: Value, iterations: Value, step: i128) -> Value {
+    if step == 0 {
+        return start;
+    }
+    let is_pointer = at.type_of(start) == Type::PTR;
+    let count = if is_pointer { iterations } else { at.resize(iterations, at.type_of(start)) };
+    let distance = at.binary_const(Opcode::Mul, count, step);
+    if is_pointer { at.offset(start, distance) } else { at.add(start, distance) }
 }

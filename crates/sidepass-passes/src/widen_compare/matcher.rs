@@ -1,31 +1,53 @@
-//! Recognizes a compare loop by what it does: it is one cycle of blocks with no effects, it
-//! carries only counters, and it goes on while two loaded elements are equal and each of its other
-//! tests, on a counter or on an invariant, passes.
+//! Recognizes a compare loop by what it does: it has no effects, what it carries can be foretold
+//! while two loaded elements are equal, and it goes on while they are and each of its other tests,
+//! on a counter or on an invariant, passes.
+
+use std::collections::HashSet;
 
 use sidepass_sdk::Evolution;
-use sidepass_sdk::host::{Compare, Load};
+use sidepass_sdk::host::Load;
 use sidepass_sdk::prelude::*;
 
+use super::conditions::{compared_elements, element_pair, required};
+use super::path::{MANY_PATHS, Path, Step};
+
+const NO_SEARCH: Decline =
+    Decline("the loop does not stop at the first difference between two integer arrays");
+const NOT_A_COUNTER: Decline = Decline("the loop carries a value that is not a counter");
+
 pub struct CompareLoop {
-    /// One iteration, in the order in which it runs.
+    /// An iteration that finds equal elements, in the order in which it runs.
     pub steps: Vec<Step>,
     pub evolution: Evolution,
+    /// One for each argument of the header.
+    pub carried: Vec<Carried>,
     pub limits: Vec<Limit>,
     /// The compare of the two elements.
     pub test: Op,
-    /// Where the loop goes when they differ.
-    pub exit: Edge,
+    /// Where the loop goes when they differ, if it is sure to leave at once, and in one way.
+    pub exit: Option<Edge>,
     pub addresses: [Value; 2],
     pub element_bytes: u32,
 }
 
+/// An argument of the header, over iterations that find equal elements.
 #[derive(Clone, Copy)]
-pub enum Step {
-    Compute(Op),
-    /// The loop goes on only if this `i1` has this value.
-    Require(Value, bool),
-    /// The same, for the compare of the elements.
-    RequireEqual(Value, bool),
+pub struct Carried {
+    pub arg: Value,
+    /// What it is in the next iteration.
+    pub next: Value,
+    pub step: i128,
+    pub moves: Moves,
+}
+
+/// In which iterations a carried value moves by its step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moves {
+    Always,
+    /// In all if it does in the first, which is checked at run time.
+    LikeTheFirst,
+    /// In all but the first, as `last` does in `last = i`.
+    AfterTheFirst,
 }
 
 /// The loop goes on only while `counter predicate bound`, and the counter moves toward the bound.
@@ -40,29 +62,40 @@ impl CompareLoop {
     pub fn find(func: &Function, inner: &Loop) -> Result<Self, Decline> {
         check_effects(func, inner)?;
         let evolution = func.evolution(inner);
-        let (mut steps, mut limits, mut difference) = (Vec::new(), Vec::new(), None);
-        for (block, exit) in cycle(func, inner)? {
-            let (branch, ops) = split_terminator(func, block);
-            steps.extend(ops.into_iter().map(Step::Compute));
-            let Some(exit) = exit else { continue };
-            for (condition, wanted) in conjuncts(func, func.operands(branch)[0], exit.index == 1) {
-                let loads = compared_elements(func, condition, wanted);
-                let loads =
-                    loads.filter(|_| evolution.step(condition).is_none() && difference.is_none());
-                if let Some(loads) = loads {
-                    difference = func.defining_op(condition).map(|test| (test, exit, loads));
-                    steps.push(Step::RequireEqual(condition, wanted));
-                } else {
-                    steps.push(Step::Require(condition, wanted));
-                }
-            }
+        let mut path = Path::find(func, inner)?;
+        let tested = path.tested(func);
+        let is_flag = |arg: &Value| tested.contains(arg) && evolution.step(*arg).is_none();
+        let args = func.block_args(inner.header());
+        let flags: Vec<Value> = args.iter().copied().filter(is_flag).collect();
+        if path.forks && flags.is_empty() {
+            return Err(MANY_PATHS);
         }
-        let (test, exit, loads) = difference.ok_or(Decline(
-            "the loop does not stop at the first difference between two integer arrays",
-        ))?;
-        for &step in &steps {
-            match step {
-                Step::Require(condition, wanted) if evolution.step(condition) != Some(0) => {
+        let compare = path.steps.iter().find_map(|&step| match step {
+            Step::Compute(op) => Some((op, elements_of(func, &evolution, op)?)),
+            _ => None,
+        });
+        let (compare, loads) = compare.ok_or(NO_SEARCH)?;
+        let steady = steady_values(func, &evolution, &path, &flags, loads);
+        let verdicts: Vec<(Value, bool)> = (path.steps.iter())
+            .filter_map(|&step| match step {
+                Step::Require(value, wanted) if steady.contains(&value) => Some((value, wanted)),
+                _ => None,
+            })
+            .collect();
+        let equal = tests_of_equality(func, &verdicts, loads);
+        if equal.is_empty() && flags.is_empty() {
+            return Err(NO_SEARCH);
+        }
+
+        let mut limits = Vec::new();
+        for step in &mut path.steps {
+            match *step {
+                Step::Require(condition, wanted) if equal.contains(&(condition, wanted)) => {
+                    *step = Step::RequireEqual(condition, wanted);
+                }
+                Step::Require(condition, wanted)
+                    if evolution.step(condition) != Some(0) && !steady.contains(&condition) =>
+                {
                     limits.push(limit(func, &evolution, condition, wanted)?);
                 }
                 Step::Compute(op) if !loads.iter().any(|load| load.op() == op) => {
@@ -71,12 +104,23 @@ impl CompareLoop {
                 _ => {}
             }
         }
-        if evolution.inductions().len() != func.block_args(inner.header()).len() {
-            return Err(Decline("the loop carries a value that is not a counter"));
-        }
+        let carried = args.iter().zip(&path.next);
+        let carried = carried
+            .map(|(&arg, &next)| carried_value(func, &evolution, &path, &steady, arg, next))
+            .collect::<Result<_, _>>()?;
         let element_bytes = element_bytes(func, &evolution, loads)?;
         let addresses = loads.map(|load| load.address(func));
-        Ok(Self { steps, evolution, limits, test, exit, addresses, element_bytes })
+
+        let is_straight = !path.forks && !path.steps.iter().any(|it| matches!(it, Step::Bind(..)));
+        let exit = path.exits.iter().find(|(condition, _)| {
+            is_straight
+                && verdicts == equal
+                && matches!(equal[..], [(only, _)] if only == *condition)
+        });
+        let exit = exit.map(|&(_, edge)| edge);
+        let test = equal.first().and_then(|it| func.defining_op(it.0)).unwrap_or(compare);
+        let steps = path.steps;
+        Ok(Self { steps, evolution, carried, limits, test, exit, addresses, element_bytes })
     }
 }
 
@@ -95,111 +139,97 @@ fn check_effects(func: &Function, inner: &Loop) -> Result<(), Decline> {
     Err(Decline(reason))
 }
 
-/// The loop's blocks in the order in which they run, each with the edge by which it may leave.
-fn cycle(func: &Function, inner: &Loop) -> Result<Vec<(Block, Option<Edge>)>, Decline> {
-    let exit_of = |block: Block| {
-        let (inside, outside): (Vec<Edge>, Vec<Edge>) =
-            func.outgoing(block).into_iter().partition(|edge| inner.contains(edge.to));
-        let is_plain = func
-            .terminator(block)
-            .is_some_and(|op| matches!(func.opcode(op), Opcode::Br | Opcode::CondBr));
-        let has_own_args = block != inner.header() && !func.block_args(block).is_empty();
-        if inside.len() != 1 || !is_plain || has_own_args {
-            return Err(Decline("the loop's body has more than one path"));
-        }
-        Ok((block, outside.first().copied()))
+/// The two loads, if an op gives one result whenever they give the same bits.
+fn elements_of(func: &Function, evolution: &Evolution, op: Op) -> Option<[Load; 2]> {
+    let (Opcode::Compare | Opcode::Sub | Opcode::Xor, &[lhs, rhs]) =
+        (func.opcode(op), func.operands(op))
+    else {
+        return None;
     };
-    inner.blocks().iter().copied().map(exit_of).collect()
+    let changes = |value| evolution.step(value).is_none();
+    element_pair(func, lhs, rhs).filter(|_| changes(lhs) && changes(rhs))
 }
 
-fn split_terminator(func: &Function, block: Block) -> (Op, Vec<Op>) {
-    let mut ops: Vec<Op> = func.ops(block).collect();
-    (ops.pop().expect("a block ends with a terminator"), ops)
+fn are_same(a: [Load; 2], b: [Load; 2]) -> bool {
+    let ([a, b], [c, d]) = (a.map(|load| load.op()), b.map(|load| load.op()));
+    (a, b) == (c, d) || (a, b) == (d, c)
 }
 
-/// Splits "`condition` is `wanted`" into tests that must all hold, in order.
-fn conjuncts(func: &Function, condition: Value, wanted: bool) -> Vec<(Value, bool)> {
-    /// Bounds the work where conditions share their parts.
-    const MAX_SPLITS: usize = 32;
-    let is = |value, truth: bool| func.constant(value).is_some_and(|bits| (bits != 0) == truth);
-    let (mut found, mut pending, mut splits) = (Vec::new(), vec![(condition, wanted)], 0);
-    while let Some((value, wanted)) = pending.pop() {
-        splits += 1;
-        let op = func.defining_op(value).filter(|_| splits <= MAX_SPLITS);
-        match op.map(|op| (func.opcode(op), func.operands(op))) {
-            Some((Opcode::Copy, &[inner])) => pending.push((inner, wanted)),
-            Some((Opcode::Xor, &[inner, one])) if is(one, true) => pending.push((inner, !wanted)),
-            Some((Opcode::And, &[a, b])) if wanted => pending.extend([(b, true), (a, true)]),
-            Some((Opcode::Or, &[a, b])) if !wanted => pending.extend([(b, false), (a, false)]),
-            Some((Opcode::Select, &[a, b, no])) if is(no, !wanted) => {
-                pending.extend([(b, wanted), (a, true)])
-            }
-            Some((Opcode::Select, &[a, yes, b])) if is(yes, !wanted) => {
-                pending.extend([(b, wanted), (a, false)])
-            }
-            _ => match tested_boolean(func, value, wanted) {
-                Some(inner) => pending.push(inner),
-                None => found.push((value, wanted)),
-            },
-        }
-    }
-    found
-}
-
-/// A compare and what it must say for the loop to go on.
-fn required(func: &Function, condition: Value, wanted: bool) -> Option<(Value, Predicate, Value)> {
-    let compare: Compare = func.defined_by(condition)?;
-    let predicate = compare.predicate(func);
-    Some((
-        compare.lhs(func),
-        if wanted { predicate } else { predicate.negated() },
-        compare.rhs(func),
-    ))
-}
-
-/// Sees through `(int) b != 0`, where `b` is an `i1`.
-fn tested_boolean(func: &Function, condition: Value, wanted: bool) -> Option<(Value, bool)> {
-    let (lhs, predicate, rhs) = required(func, condition, wanted)?;
-    let (inner, _) = strip_extensions(func, lhs);
-    let is_test =
-        matches!(predicate, Predicate::Eq | Predicate::Ne) && func.constant(rhs) == Some(0);
-    (is_test && func.type_of(inner) == Type::I1).then_some((inner, predicate == Predicate::Ne))
-}
-
-/// The two loads, if the test holds exactly when they give the same bits.
-fn compared_elements(func: &Function, condition: Value, wanted: bool) -> Option<[Load; 2]> {
-    let (mut lhs, Predicate::Eq, mut rhs) = required(func, condition, wanted)? else { return None };
-    if func.constant(rhs) == Some(0) {
-        let difference = func.defining_op(strip_extensions(func, lhs).0)?;
-        let (Opcode::Sub | Opcode::Xor, &[a, b]) =
-            (func.opcode(difference), func.operands(difference))
-        else {
-            return None;
+/// The values, besides invariants, that are the same in all iterations that find equal elements,
+/// provided that the flags are.
+fn steady_values(
+    func: &Function,
+    evolution: &Evolution,
+    path: &Path,
+    flags: &[Value],
+    loads: [Load; 2],
+) -> HashSet<Value> {
+    let mut steady: HashSet<Value> = flags.iter().copied().collect();
+    for &step in &path.steps {
+        let is_steady = |value: &Value| steady.contains(value) || evolution.step(*value) == Some(0);
+        let value = match step {
+            Step::Bind(arg, value) => is_steady(&value).then_some(arg),
+            Step::Compute(op) => func.result(op).filter(|_| {
+                elements_of(func, evolution, op).is_some_and(|pair| are_same(pair, loads))
+                    || (func.effects(op).is_empty() && func.operands(op).iter().all(is_steady))
+            }),
+            _ => None,
         };
-        (lhs, rhs) = (a, b);
+        steady.extend(value.filter(|&value| evolution.step(value).is_none()));
     }
-    let ((a, a_signed_bits), (b, b_signed_bits)) =
-        (strip_extensions(func, lhs), strip_extensions(func, rhs));
-    let extend_alike = func.type_of(a) == func.type_of(b) && a_signed_bits == b_signed_bits;
-    Some([func.defined_by(a)?, func.defined_by(b)?]).filter(|_| extend_alike)
+    steady
 }
 
-/// The value under any extensions, and the width up to which its sign is repeated. Above that the
-/// bits are zero.
-fn strip_extensions(func: &Function, mut value: Value) -> (Value, Option<u32>) {
-    let mut signed_bits = func.type_of(value).bits();
-    while let Some(op) = func.defining_op(value) {
-        let (opcode @ (Opcode::Copy | Opcode::SignExtend | Opcode::ZeroExtend), &[inner]) =
-            (func.opcode(op), func.operands(op))
-        else {
-            break;
-        };
-        value = inner;
-        if opcode == Opcode::ZeroExtend {
-            signed_bits = func.type_of(inner).bits();
-        }
+/// The test that passes exactly for equal elements, or `a <= b` and `a >= b`, or else none.
+fn tests_of_equality(
+    func: &Function,
+    tests: &[(Value, bool)],
+    loads: [Load; 2],
+) -> Vec<(Value, bool)> {
+    use Predicate::*;
+    let is_equality = |&(condition, wanted): &(Value, bool)| {
+        compared_elements(func, condition, wanted).is_some_and(|pair| are_same(pair, loads))
+    };
+    let order = |(condition, wanted)| {
+        let (lhs, predicate, rhs) = required(func, condition, wanted)?;
+        let pair = element_pair(func, lhs, rhs).filter(|&pair| are_same(pair, loads))?;
+        Some(if pair[0].op() == loads[0].op() { predicate } else { predicate.swapped() })
+    };
+    match (tests.iter().copied().find(is_equality), tests) {
+        (Some(test), _) => vec![test],
+        (None, &[first, second]) => match (order(first), order(second)) {
+            (Some(a @ (Ule | Uge | Sle | Sge)), Some(b)) if a == b.swapped() => tests.to_vec(),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
     }
-    (value, signed_bits)
+}
+
+fn carried_value(
+    func: &Function,
+    evolution: &Evolution,
+    path: &Path,
+    steady: &HashSet<Value>,
+    arg: Value,
+    next: Value,
+) -> Result<Carried, Decline> {
+    let ty = func.type_of(arg);
+    let (step, moves) = match (evolution.step(arg), evolution.step(next)) {
+        _ if path.source(next) == arg => (0, Moves::Always),
+        _ if ty.bits().is_none() && ty != Type::PTR => return Err(NOT_A_COUNTER),
+        (Some(step), _) if evolution.inductions().iter().any(|it| it.value == arg) => {
+            (step, Moves::Always)
+        }
+        (Some(step), _) => (step, Moves::LikeTheFirst),
+        (None, step) if steady.contains(&arg) => {
+            if ty == Type::PTR || !(step == Some(0) || steady.contains(&next)) {
+                return Err(NOT_A_COUNTER);
+            }
+            (0, Moves::LikeTheFirst)
+        }
+        (None, step) => (step.ok_or(NOT_A_COUNTER)?, Moves::AfterTheFirst),
+    };
+    Ok(Carried { arg, next, step, moves })
 }
 
 fn limit(
@@ -237,9 +267,10 @@ fn check_skippable(func: &Function, evolution: &Evolution, op: Op) -> Result<(),
 }
 
 fn element_bytes(func: &Function, evolution: &Evolution, loads: [Load; 2]) -> Result<u32, Decline> {
-    let bits = func.result(loads[0].op()).and_then(|element| func.type_of(element).bits());
-    let Some(bits @ (8 | 16 | 32)) = bits else {
-        return Err(Decline("the elements are not integers of 1, 2 or 4 bytes"));
+    let ty = func.result(loads[0].op()).map(|element| func.type_of(element));
+    let bits = ty.and_then(|ty| if ty == Type::PTR { func.target().word } else { ty }.bits());
+    let Some(bits @ (8 | 16 | 32 | 64)) = bits else {
+        return Err(Decline("the elements are not integers of 1, 2, 4 or 8 bytes"));
     };
     if loads.iter().any(|load| evolution.step(load.address(func)) != Some((bits / 8).into())) {
         return Err(Decline("the arrays are not both read forward, one element after the other"));

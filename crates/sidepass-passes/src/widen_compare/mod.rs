@@ -5,9 +5,11 @@
 //! to find equal elements, and then either leaves by the loop's own exit for a difference, or
 //! lets the loop do the rest.
 
+mod conditions;
 mod entry;
 mod exits;
 mod matcher;
+mod path;
 mod search;
 
 use sidepass_sdk::prelude::*;
@@ -57,7 +59,10 @@ fn widen(func: &mut Function, inner: &Loop) -> Result<Widened, Decline> {
     let entry = Entry::build(func, &found, preheader);
     let outcome = search.build(func, &entry);
     exits::start_again(func, &found, &entry, outcome.equal);
-    exits::leave_at_difference(func, inner, &found, &entry, outcome.differ);
+    match found.exit {
+        Some(exit) => exits::leave_at_difference(func, inner, &found, &entry, outcome.differ, exit),
+        None => exits::hand_over(func, inner, &found, &entry, outcome.differ),
+    }
     Ok(Widened {
         test: found.test,
         element_bytes: found.element_bytes,

@@ -66,7 +66,8 @@ impl Evolution {
     }
 
     /// The extensions that the step of a value relies on. It holds while none of their operands
-    /// wraps: as unsigned for a zero extension, as signed for a sign extension.
+    /// wraps: as unsigned for a zero extension, as signed for a sign extension. If the header
+    /// takes the extension of a counter's next value, the counter must not wrap on its way there.
     pub fn extensions(&self, value: Value) -> Vec<Op> {
         let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![value]);
         while let Some(value) = pending.pop() {
@@ -78,6 +79,13 @@ impl Evolution {
             }
         }
         found
+    }
+
+    fn record(&mut self, value: Value, step: Option<i128>, from: &[Value], extension: Option<Op>) {
+        self.steps.insert(value, step);
+        if step.is_some_and(|step| step != 0) {
+            self.sources.insert(value, (from.to_vec(), extension));
+        }
     }
 }
 
@@ -107,20 +115,66 @@ impl Function<'_> {
         let mut evolution = Evolution { inductions, steps, sources: FxHashMap::default() };
         evolution.steps.extend(evolution.inductions.iter().map(|iv| (iv.value, Some(iv.step))));
 
+        for (index, &arg) in self.block_args(inside.header()).iter().enumerate() {
+            let extended = self.extended_counter(&evolution, index, &entries, &back_edges);
+            if let Some((counter, extension)) = extended.filter(|_| evolution.step(arg).is_none()) {
+                evolution.record(arg, Some(counter.step), &[counter.value], Some(extension));
+            }
+        }
+
         let writes =
             self.ops_in(inside.blocks()).any(|op| self.effects(op).contains(Effects::WRITES));
-        for op in self.ops_in(inside.blocks()) {
-            let Some(value) = self.result(op) else { continue };
-            let step = self.step_of(op, &evolution, writes);
-            evolution.steps.insert(value, step);
-            if step.is_some_and(|step| step != 0) {
+        for &block in inside.blocks() {
+            for &arg in self.block_args(block) {
+                if let Some(source) = self.only_source(arg) {
+                    evolution.record(arg, evolution.step(source), &[source], None);
+                }
+            }
+            for op in self.ops(block) {
+                let Some(value) = self.result(op) else { continue };
+                let step = self.step_of(op, &evolution, writes);
                 let extends = matches!(self.opcode(op), Opcode::ZeroExtend | Opcode::SignExtend);
-                evolution
-                    .sources
-                    .insert(value, (self.operands(op).to_vec(), extends.then_some(op)));
+                evolution.record(value, step, self.operands(op), extends.then_some(op));
             }
         }
         evolution
+    }
+
+    /// LLVM carries a narrow counter's extension beside it. If this argument of the header is
+    /// one, gives the counter and the op that extends its next value.
+    fn extended_counter(
+        &self,
+        evolution: &Evolution,
+        index: usize,
+        entries: &[Edge],
+        back_edges: &[Edge],
+    ) -> Option<(Induction, Op)> {
+        let &[back_edge] = back_edges else { return None };
+        let next = self.edge_args(back_edge);
+        let extension = self.defining_op(next[index])?;
+        let (opcode @ (Opcode::ZeroExtend | Opcode::SignExtend), &[narrow]) =
+            (self.opcode(extension), self.operands(extension))
+        else {
+            return None;
+        };
+        let position = next.iter().position(|&value| value == narrow)?;
+        let arg = self.block_args(back_edge.to)[position];
+        let counter = evolution.inductions.iter().find(|iv| iv.value == arg && iv.step != 0)?;
+        let starts_alike = |&edge: &Edge| {
+            let (wide, narrow) = (self.edge_args(edge)[index], self.edge_args(edge)[position]);
+            let extends = |op| self.opcode(op) == opcode && self.operands(op) == [narrow];
+            self.defining_op(wide).is_some_and(extends)
+                || self.constant(narrow).is_some_and(|n| n >= 0 && self.constant(wide) == Some(n))
+        };
+        entries.iter().all(starts_alike).then_some((*counter, extension))
+    }
+
+    /// What is passed for an argument of a block that has one entry.
+    fn only_source(&self, value: Value) -> Option<Value> {
+        let block = self.defining_block(value)?;
+        let index = self.block_args(block).iter().position(|&arg| arg == value)?;
+        let [edge] = self.incoming(block)[..] else { return None };
+        Some(self.edge_args(edge)[index])
     }
 
     /// Until the compiler has propagated constants, `int i = 0` is a copy of one.
@@ -137,6 +191,10 @@ impl Function<'_> {
         let bits = self.width(from)?;
         let mut distance = 0i128;
         while to != from {
+            if let Some(source) = self.only_source(to) {
+                to = source;
+                continue;
+            }
             // A narrower value on the way would have lost some of the bits.
             let op = self.defining_op(to).filter(|_| self.width(to) >= Some(bits))?;
             let added;
