@@ -1,4 +1,4 @@
-// Loops that carry more than plain counters: a flag, the last index, a counter and its extension.
+// Loops that carry more than counters: a flag, the last index or element, a counter and its extension.
 // RUN: -O2 -Wall -Wextra -p widen-compare
 // ALSO: -O3 -g -p widen-compare
 // ALSO(x86_64): -O2 -mgeneral-regs-only -p widen-compare
@@ -48,6 +48,24 @@ SUBJECT long last_equal(const uint8_t *a, const uint8_t *b, long n) {
     return last;
 }
 
+SUBJECT int last_elements(const uint8_t *a, const uint8_t *b, size_t n) {
+    int x = -1, y = -2;
+    for (size_t i = 0; i < n; i++) { x = a[i], y = b[i]; if (x != y) break; } // APPLIED
+    return 1000 * x + y;
+}
+
+SUBJECT int last_in_common(const uint8_t *a, const uint8_t *b, size_t n) {
+    int common = -1;
+    for (size_t i = 0; i < n && a[i] == b[i]; i++) common = a[i]; // APPLIED
+    return common;
+}
+
+SUBJECT int last_two_in_common(const uint8_t *a, const uint8_t *b, size_t n) {
+    int x = -1, y = -2;
+    for (size_t i = 0; i < n && a[i] == b[i]; i++) y = x, x = a[i]; // KEPT
+    return 1000 * x + y;
+}
+
 SUBJECT size_t narrow_index(const uint8_t *a, const uint8_t *b, unsigned i, size_t n) {
     while (i < n && a[i] == b[i]) i++; // APPLIED
     return i;
@@ -71,6 +89,9 @@ int main(void) {
     TRY_ALL(uint8_t, third_difference(a, b, n));
     TRY_ALL(uint8_t, fortieth_match(a, b, n));
     TRY_ALL(uint8_t, last_equal(a, b, (long)n));
+    TRY_ALL(uint8_t, last_elements(a, b, n));
+    TRY_ALL(uint8_t, last_in_common(a, b, n));
+    TRY_ALL(uint8_t, last_two_in_common(a, b, n));
     TRY_ALL(uint8_t, narrow_index(a, b, n % 3, n));
 
     // The index wraps, from each start, before it comes to the difference.

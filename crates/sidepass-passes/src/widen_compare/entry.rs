@@ -19,8 +19,6 @@ pub struct Entry {
     pub block: Block,
     /// The loop's counters where this search starts.
     pub start: Vec<Value>,
-    /// The same, one iteration later.
-    pub second: Vec<Value>,
     /// The first element of each array.
     pub arrays: [Value; 2],
     /// How many bytes of each the loop would read if they were all equal.
@@ -47,8 +45,7 @@ impl Entry {
         guards.check_first_moves();
         let bytes = guards.count_bytes();
         let arrays = found.addresses.map(|address| guards.first.value(address));
-        let second = found.carried.iter().map(|carried| guards.first.value(carried.next)).collect();
-        Entry { restart, original, block: guards.block, start, second, arrays, bytes }
+        Entry { restart, original, block: guards.block, start, arrays, bytes }
     }
 }
 
@@ -106,11 +103,12 @@ impl<'m> Guards<'_, 'm> {
     }
 
     fn check_first_moves(&mut self) {
-        for carried in self.found.carried.iter().filter(|it| it.moves == Moves::LikeTheFirst) {
+        for carried in &self.found.carried {
+            let Moves::LikeTheFirst(step) = carried.moves else { continue };
             let (mut expected, next) =
                 (self.first.value(carried.arg), self.first.value(carried.next));
-            if carried.step != 0 {
-                expected = self.at().binary_const(Opcode::Add, expected, carried.step);
+            if step != 0 {
+                expected = self.at().binary_const(Opcode::Add, expected, step);
             }
             let is_as_expected = self.at().compare(Predicate::Eq, next, expected);
             self.require(is_as_expected, true);
@@ -125,7 +123,8 @@ impl<'m> Guards<'_, 'm> {
         let found = self.found;
         let mut rooms: Vec<Room> =
             found.limits.iter().map(|limit| self.room_below(limit)).collect();
-        let derived = found.carried.iter().filter(|it| it.moves != Moves::Always).map(|it| it.next);
+        let derived = found.carried.iter().filter(|it| matches!(it.moves, Moves::LikeTheFirst(_)));
+        let derived = derived.map(|it| it.next);
         let moving =
             found.limits.iter().map(|limit| limit.counter).chain(found.addresses).chain(derived);
         let mut extensions: Vec<Op> =

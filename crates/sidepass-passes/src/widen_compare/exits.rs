@@ -5,6 +5,7 @@ use sidepass_sdk::prelude::*;
 
 use super::entry::Entry;
 use super::matcher::{CompareLoop, Moves};
+use super::path::Step;
 
 /// Starts again from the offset that `block` takes.
 pub fn start_again(func: &mut Function, found: &CompareLoop, entry: &Entry, block: Block) {
@@ -65,16 +66,47 @@ fn counters_at_offset(
     let offset = func.block_args(block)[0];
     let mut at = func.at_end(block).located_at(found.test);
     let iterations = at.binary_const(Opcode::LShr, offset, found.element_bytes.ilog2());
-    let counters = found.carried.iter().enumerate().map(|(index, carried)| {
-        let start = entry.start[index];
-        if carried.moves != Moves::AfterTheFirst {
-            return advance(&mut at, start, iterations, carried.step);
+    let mut counters = counters_after(&mut at, found, entry, iterations);
+    if found.carried.iter().all(|carried| carried.moves != Moves::Afresh) {
+        return counters;
+    }
+
+    // The iteration before is run again. If there is none, the first stands in, and is ignored.
+    let at_least_one = at.binary_const(Opcode::UMax, iterations, 1);
+    let earlier = at.binary_const(Opcode::Sub, at_least_one, 1);
+    let mut before = Copies::default();
+    for (carried, value) in found.carried.iter().zip(counters_after(&mut at, found, entry, earlier))
+    {
+        before.set(carried.arg, value);
+    }
+    for &step in &found.steps {
+        match step {
+            Step::Compute(op) => _ = at.copy(op, &mut before),
+            Step::Bind(arg, value) => before.set(arg, before.value(value)),
+            Step::Require(..) | Step::RequireEqual(..) => {}
         }
-        let others = at.binary_const(Opcode::Sub, iterations, 1);
-        let later = advance(&mut at, entry.second[index], others, carried.step);
-        let is_first = at.compare_const(Predicate::Eq, iterations, 0);
-        at.select(is_first, start, later)
-    });
+    }
+    let is_first = at.compare_const(Predicate::Eq, iterations, 0);
+    for (carried, value) in found.carried.iter().zip(&mut counters) {
+        if carried.moves == Moves::Afresh {
+            *value = at.select(is_first, *value, before.value(carried.next));
+        }
+    }
+    counters
+}
+
+/// What is set afresh keeps its value from the start.
+fn counters_after(
+    at: &mut Builder,
+    found: &CompareLoop,
+    entry: &Entry,
+    iterations: Value,
+) -> Vec<Value> {
+    let counters =
+        found.carried.iter().zip(&entry.start).map(|(carried, &start)| match carried.moves {
+            Moves::Always(step) | Moves::LikeTheFirst(step) => advance(at, start, iterations, step),
+            Moves::Afresh => start,
+        });
     counters.collect()
 }
 

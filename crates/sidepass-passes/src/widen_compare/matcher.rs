@@ -36,18 +36,17 @@ pub struct Carried {
     pub arg: Value,
     /// What it is in the next iteration.
     pub next: Value,
-    pub step: i128,
     pub moves: Moves,
 }
 
-/// In which iterations a carried value moves by its step.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moves {
-    Always,
-    /// In all if it does in the first, which is checked at run time.
-    LikeTheFirst,
-    /// In all but the first, as `last` does in `last = i`.
-    AfterTheFirst,
+    /// By this step in each iteration.
+    Always(i128),
+    /// By this step in each if it does in the first, which is checked at run time.
+    LikeTheFirst(i128),
+    /// Each iteration sets it without reading it, as in `last = i` or `c = a[i]`.
+    Afresh,
 }
 
 /// The loop goes on only while `counter predicate bound`, and the counter moves toward the bound.
@@ -107,7 +106,8 @@ impl CompareLoop {
         let carried = args.iter().zip(&path.next);
         let carried = carried
             .map(|(&arg, &next)| carried_value(func, &evolution, &path, &steady, arg, next))
-            .collect::<Result<_, _>>()?;
+            .collect::<Result<Vec<_>, _>>()?;
+        check_fresh_values(func, inner, &path, &carried)?;
         let element_bytes = element_bytes(func, &evolution, loads)?;
         let addresses = loads.map(|load| load.address(func));
 
@@ -214,22 +214,41 @@ fn carried_value(
     next: Value,
 ) -> Result<Carried, Decline> {
     let ty = func.type_of(arg);
-    let (step, moves) = match (evolution.step(arg), evolution.step(next)) {
-        _ if path.source(next) == arg => (0, Moves::Always),
+    let moves = match evolution.step(arg) {
+        _ if path.source(next) == arg => Moves::Always(0),
         _ if ty.bits().is_none() && ty != Type::PTR => return Err(NOT_A_COUNTER),
-        (Some(step), _) if evolution.inductions().iter().any(|it| it.value == arg) => {
-            (step, Moves::Always)
+        Some(step) if evolution.inductions().iter().any(|it| it.value == arg) => {
+            Moves::Always(step)
         }
-        (Some(step), _) => (step, Moves::LikeTheFirst),
-        (None, step) if steady.contains(&arg) => {
-            if ty == Type::PTR || !(step == Some(0) || steady.contains(&next)) {
-                return Err(NOT_A_COUNTER);
-            }
-            (0, Moves::LikeTheFirst)
+        Some(step) => Moves::LikeTheFirst(step),
+        None if !steady.contains(&arg) => Moves::Afresh,
+        None if ty != Type::PTR && (evolution.step(next) == Some(0) || steady.contains(&next)) => {
+            Moves::LikeTheFirst(0)
         }
-        (None, step) => (step.ok_or(NOT_A_COUNTER)?, Moves::AfterTheFirst),
+        None => return Err(NOT_A_COUNTER),
     };
-    Ok(Carried { arg, next, step, moves })
+    Ok(Carried { arg, next, moves })
+}
+
+/// What is set afresh must follow from the counters and the elements of one iteration.
+fn check_fresh_values(
+    func: &Function,
+    inner: &Loop,
+    path: &Path,
+    carried: &[Carried],
+) -> Result<(), Decline> {
+    let read = path.with_inputs(func, carried.iter().map(|it| it.next).collect());
+    for (index, it) in carried.iter().enumerate().filter(|(_, it)| it.moves == Moves::Afresh) {
+        if read.contains(&it.arg) {
+            return Err(NOT_A_COUNTER);
+        }
+        // The compiler could warn about a use that the source does not have.
+        let is_unset = |edge| func.defined_by::<host::Undef>(func.edge_args(edge)[index]).is_some();
+        if func.incoming(inner.header()).into_iter().any(is_unset) {
+            return Err(Decline("the loop carries a variable that is unset before it"));
+        }
+    }
+    Ok(())
 }
 
 fn limit(

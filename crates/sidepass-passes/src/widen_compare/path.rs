@@ -68,18 +68,25 @@ impl Path {
 
     /// The required conditions, and all that one iteration computes them from.
     pub fn tested(&self, func: &Function) -> HashSet<Value> {
-        let mut tested = HashSet::new();
+        let conditions = self.steps.iter().filter_map(|&step| match step {
+            Step::Require(condition, _) | Step::RequireEqual(condition, _) => Some(condition),
+            _ => None,
+        });
+        self.with_inputs(func, conditions.collect())
+    }
+
+    /// Adds all that one iteration computes these values from.
+    pub fn with_inputs(&self, func: &Function, mut values: HashSet<Value>) -> HashSet<Value> {
         for &step in self.steps.iter().rev() {
             match step {
-                Step::Compute(op) if func.results(op).any(|value| tested.contains(&value)) => {
-                    tested.extend(func.operands(op));
+                Step::Compute(op) if func.results(op).any(|value| values.contains(&value)) => {
+                    values.extend(func.operands(op));
                 }
-                Step::Bind(arg, value) if tested.contains(&arg) => _ = tested.insert(value),
-                Step::Require(value, _) | Step::RequireEqual(value, _) => _ = tested.insert(value),
+                Step::Bind(arg, value) if values.contains(&arg) => _ = values.insert(value),
                 _ => {}
             }
         }
-        tested
+        values
     }
 
     /// What a value is on this path, if it is an argument of a block.
