@@ -211,6 +211,13 @@ pub struct Record {
     pub members: Vec<Member>,
 }
 
+impl Record {
+    /// Its last member, if that is declared with `[]`, `[0]` or `[1]`.
+    pub fn flexible_array(&self) -> Option<&Member> {
+        self.members.last().filter(|last| matches!(last.bounds.first(), Some(0 | 1)))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Member {
     /// Its name, or `#N` if it is field N and has none.
@@ -333,6 +340,8 @@ pub enum Use {
     },
     /// Code outside the program gets it with its type, and may take it for an array.
     Lent,
+    /// It must be more aligned than its type asks for.
+    Aligned,
     /// It is moved, or compared by order.
     Stepped,
     Freed,

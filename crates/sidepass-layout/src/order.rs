@@ -60,12 +60,37 @@ impl Fields {
     pub fn best_order(&self) -> Vec<usize> {
         let hot = self.hot();
         let cost = |order: &Vec<usize>| (self.size(order), self.lines_with(&hot, order));
-        let arranged = (0..=hot.len()).filter_map(|count| self.arrange(&hot[..count]));
+        let (hot, endings) = (&hot, self.endings());
+        let arranged = endings.iter().flat_map(|ending| {
+            (0..=hot.len()).filter_map(move |count| self.arrange(&hot[..count], ending))
+        });
+        let overlap = self.overlap(&self.declared());
         [self.declared()]
             .into_iter()
-            .chain(arranged)
+            .chain(arranged.filter(|order| self.overlap(order) <= overlap))
             .min_by_key(cost)
             .expect("there is the declared order")
+    }
+
+    fn ends_in_flexible_array(&self) -> bool {
+        self.last_stays && self.pieces.last().is_some_and(|last| last.size == 0)
+    }
+
+    /// How many bytes of a flexible array lie in the padding at the end, where an assignment or a
+    /// `memset` of the struct overwrites them.
+    fn overlap(&self, order: &[usize]) -> u64 {
+        let array = self.place(order).last().filter(|_| self.ends_in_flexible_array());
+        array.map_or(0, |(_, start, _)| self.size(order) - (start / 8) as u64)
+    }
+
+    /// The ways to end an order. Behind the most aligned field, a flexible array has no overlap.
+    fn endings(&self) -> Vec<Vec<usize>> {
+        let last = Vec::from_iter(self.movable().len()..self.pieces.len());
+        let aligned = (self.movable().into_iter().filter(|&field| !self.is_bits(field)))
+            .max_by_key(|&field| (self.pieces[field].align, Reverse(self.pieces[field].heat)))
+            .filter(|_| self.ends_in_flexible_array());
+        let padded = aligned.map(|field| [&[field], &last[..]].concat());
+        [last].into_iter().chain(padded).collect()
     }
 
     /// The hottest fields that fit in one line, the hottest first.
@@ -100,19 +125,23 @@ impl Fields {
         self.pieces[field].bit_width.is_some()
     }
 
-    fn arrange(&self, first: &[usize]) -> Option<Vec<usize>> {
+    fn arrange(&self, first: &[usize], ending: &[usize]) -> Option<Vec<usize>> {
         let movable = self.movable();
-        let plain = movable.iter().copied().filter(|&field| !self.is_bits(field));
+        let plain = movable
+            .iter()
+            .copied()
+            .filter(|field| !self.is_bits(*field) && !ending.contains(field));
         let (hot, cold): (Vec<usize>, Vec<usize>) = plain.partition(|field| first.contains(field));
         let mut order = Vec::new();
         self.pack(hot, &mut order);
         self.pack(cold, &mut order);
-        order.extend(movable.len()..self.pieces.len());
+        order.extend(ending);
         for run in movable
             .chunk_by(|&a, &b| self.is_bits(a) && self.is_bits(b))
             .filter(|run| self.is_bits(run[0]))
         {
-            order = self.with_run(&order, run, run.iter().any(|field| first.contains(field)))?;
+            let is_hot = run.iter().any(|field| first.contains(field));
+            order = self.with_run(&order, order.len() - ending.len(), run, is_hot)?;
         }
         Some(order)
     }
@@ -135,15 +164,20 @@ impl Fields {
 
     /// Adjacent bit-fields are one memory location to threads. So a run of them moves as a whole,
     /// and never next to another.
-    fn with_run(&self, order: &[usize], run: &[usize], is_hot: bool) -> Option<Vec<usize>> {
+    fn with_run(
+        &self,
+        order: &[usize],
+        last_place: usize,
+        run: &[usize],
+        is_hot: bool,
+    ) -> Option<Vec<usize>> {
         let is_apart = |&at: &usize| {
             !order[at.saturating_sub(1)..order.len().min(at + 1)]
                 .iter()
                 .any(|&field| self.is_bits(field))
         };
-        let places = (0..=order.len() - usize::from(self.last_stays))
-            .filter(|_| order.len() <= MAX_FIELDS_WITH_BITS)
-            .filter(is_apart);
+        let places =
+            (0..=last_place).filter(|_| order.len() <= MAX_FIELDS_WITH_BITS).filter(is_apart);
         let orders = places.map(|at| {
             (if is_hot { at } else { order.len() - at }, [&order[..at], run, &order[at..]].concat())
         });
@@ -187,6 +221,17 @@ mod tests {
             let best = fields.best_order();
             prop_assert!(allowed.contains(&best));
             prop_assert_eq!(Some(fields.size(&best)), allowed.iter().map(|order| fields.size(order)).min());
+        }
+
+        #[test]
+        fn a_flexible_array_gains_no_overlap_at_no_cost(mut pieces in prop::collection::vec(piece(), 2..6)) {
+            let last = pieces.len() - 1;
+            pieces[last].size = 0;
+            let fields = Fields { pieces, last_stays: true };
+            let best = fields.best_order();
+            let allowed = permutations(last).into_iter().map(|order| [order, vec![last]].concat());
+            prop_assert!(fields.overlap(&best) <= fields.overlap(&fields.declared()));
+            prop_assert_eq!(Some(fields.size(&best)), allowed.map(|order| fields.size(&order)).min());
         }
     }
 

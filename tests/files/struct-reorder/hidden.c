@@ -28,6 +28,16 @@ struct masked TWO(short); // MISSED: compared or subtracted
 struct held PADDED; // MISSED: union
 struct returned PADDED; // MISSED: may be moved
 struct summed { char magic[2]; long b; char c; long d; }; // MISSED: the size of the whole struct
+struct first { char a; long b; char c; }; // MISSED: first member
+struct first_array { short a[2]; long b; char c; }; // MISSED: first member
+struct first_struct { struct pair a; char b; long c; char d; }; // MISSED: first member
+struct element PADDED; // MISSED: 'qsort' covers bytes
+struct tallied PADDED; // MISSED: 'memcpy' covers bytes
+struct chained PADDED; // MISSED: reads the object that it is filling
+struct lanes { float v[4]; }; // MISSED: more aligned
+struct around { struct lanes in; char a; long b; char c; }; // MISSED: more aligned
+struct raw { char bytes[8]; }; // MISSED: may need its alignment
+struct around_raw { char a; long b; char c; int d; struct raw in; char e; }; // MISSED: may need its alignment
 struct free_to_move PADDED; // APPLIED
 
 struct renamed renamed = {1, 2, 3, 4};
@@ -37,6 +47,9 @@ static void say(long number) { printf("%ld\n", number); }
 static int by_short(const short *x, const short *y) { return *x - *y; }
 static void *bytes_of(struct payload *payload) { return payload->bytes; }
 static long sum(const char *bytes, size_t count) { return count ? *bytes + 2 * sum(bytes + 1, count - 1) : 0; }
+static int by_b(const void *x, const void *y) { return ((struct element *)x)->b - ((struct element *)y)->b; }
+static float *lanes_of(struct lanes *lanes) { return __builtin_assume_aligned(lanes->v, 16); }
+static long *word_of(struct raw *raw) { return (long *)raw->bytes; }
 long typed(), untyped();
 
 #define MAKE(type) static struct type type = {1, 2, 3, 4, 5}
@@ -59,6 +72,16 @@ int main(int argc, char **argv) {
     MAKE(held); union { long *word; char *bytes; } either = {&held.b}; say(either.bytes[8]);
     MAKE(returned); long *cleared = memset(&returned.b, 0, sizeof returned.b); say(cleared[2]);
     MAKE(summed); say(sum(summed.magic, sizeof summed));
+    MAKE(first); printf("%d\n", ((struct first *)(void *)&first.a)->c);
+    MAKE(first_array); struct first_array *whole = (void *)first_array.a; say(whole->c);
+    MAKE(first_struct); say(((struct first_struct *)(void *)&first_struct.a)->d);
+    struct element elements[] = {{1, 3}, {2, 1}, {3, 2}};
+    qsort(elements, sizeof elements / sizeof *elements, 32, by_b); say(elements[0].a);
+    struct tallied from[3] = {{1}, {2}, {3}}, to[4] = {[3] = {4, 5}};
+    memcpy(to, from, sizeof from / sizeof *from * 32); say(to[3].b);
+    struct chained chained = {argc, chained.a + 1, chained.b + 1, chained.c + 1}; say(chained.d);
+    struct around *around = calloc(1, sizeof *around); say(*lanes_of(&around->in));
+    MAKE(around_raw); say((uintptr_t)word_of(&around_raw.in) % 8);
     MAKE(free_to_move); say(free_to_move.d);
     return 0;
 }

@@ -76,6 +76,13 @@ fn atomic_width(name: &str) -> Option<u64> {
     (name.starts_with("__atomic_") || name.starts_with("__sync_")).then_some(width)
 }
 
+/// Whether a built-in or an intrinsic relies on an alignment that its parameter's type lacks.
+fn needs_alignment(name: &str) -> bool {
+    let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_vector_access = name.starts_with("_mm") && has_any(&["_load", "_store", "_stream"]);
+    name == "__builtin_assume_aligned" || (is_vector_access && !has_any(&["loadu", "storeu"]))
+}
+
 impl Walk<'_> {
     /// The function whose address an expression is.
     fn function_at(&self, index: usize) -> Option<usize> {
@@ -265,6 +272,7 @@ impl Walk<'_> {
             let may_stray = ty.is_void_pointer() || ty.is_byte_pointer();
             self.escape(value.filter(|_| may_stray), ty, reason.clone(), call);
             self.note(value.filter(|_| !may_stray && declared.contains(&index)), Use::Lent, call);
+            self.note(value.filter(|_| needs_alignment(name)), Use::Aligned, call);
         }
         result
     }
@@ -312,7 +320,7 @@ impl Walk<'_> {
         }
         if let Some(position) = model.comparator {
             // A `sizeof` in the count must not vouch for the size of an element.
-            let element = self.sizes.of(args[position - 1], self.span(call));
+            let element = self.sizes.of_element(args[position - 1], self.span(call));
             self.note(memory, Use::Spanned(name.into(), element), call);
             self.compare_with(
                 args[position],

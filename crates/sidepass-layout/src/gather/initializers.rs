@@ -1,11 +1,13 @@
-//! Notes each initialiser of a struct, for `sidepass layout patch`.
+//! Notes each initialiser of a struct, for `sidepass layout patch`, and those that depend on the
+//! order of their fields.
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use sidepass_sdk::syntax::NodeKind;
 
 use super::expressions::Walk;
-use crate::facts::Initializer;
+use crate::facts::{Cause, Initializer, Reach};
 
 impl Walk<'_> {
     pub(super) fn note_initializer(&mut self, definition: usize, value: usize) {
@@ -22,6 +24,29 @@ impl Walk<'_> {
             bounds: known.bounds.clone(),
             values,
         });
+    }
+
+    /// In `struct s x = {.start = p, .end = x.start + n}`, the compiler fills the fields by offset.
+    pub(super) fn check_reads_itself(&mut self, variable: usize, value: usize) {
+        let (local, known) = (self.node(variable), self.known(variable));
+        if local.kind != NodeKind::Local || known.ty.inline_record().is_none() {
+            return;
+        }
+        let (mut pending, mut seen) = (vec![(value, false)], FxHashSet::default());
+        while let Some((index, is_place)) = pending.pop() {
+            let node = self.node(index);
+            if node.kind == NodeKind::Local && node.value == local.value && !is_place {
+                let reason = Cause::ExplicitLayout
+                    .because("an initialiser reads the object that it is filling");
+                return self.refuse(&known.ty, Reach::Contents, reason, variable);
+            }
+            for (position, &operand) in node.operands.iter().enumerate() {
+                let is_part =
+                    matches!(node.kind, NodeKind::Field | NodeKind::Index) && position == 0;
+                let next = (operand, node.kind == NodeKind::AddressOf || (is_place && is_part));
+                pending.extend(seen.insert(next).then_some(next));
+            }
+        }
     }
 
     fn count_values(&self, value: usize, path: &str, counts: &mut BTreeMap<String, usize>) {

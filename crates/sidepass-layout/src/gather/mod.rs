@@ -123,11 +123,11 @@ impl Gathered {
                 Use::As(ty) => self.matters(ty),
                 // Most of these are strings, whose calls come and go with the level of optimization.
                 Use::Inside { field: FieldKind::Elements, .. } => {
-                    is_punned || uses.contains_key(&Use::Freed)
+                    is_punned || uses.contains_key(&Use::Freed) || uses.contains_key(&Use::Aligned)
                 }
                 Use::Inside { .. } | Use::Call(..) => true,
                 Use::Allocated(size) | Use::Spanned(_, size) => size.record().is_some(),
-                Use::Escapes(_) | Use::Lent | Use::Stepped | Use::Freed => false,
+                Use::Escapes(_) | Use::Lent | Use::Aligned | Use::Stepped | Use::Freed => false,
             })
         };
         let mut seen = BTreeSet::new();

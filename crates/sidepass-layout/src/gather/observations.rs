@@ -34,6 +34,7 @@ impl Walk<'_> {
                 _ => {}
             }
         }
+        self.folded_first_members();
         let mut objects = Vec::new();
         for line in observations
             .chunk_by(|a, b| (a.span.file, a.span.start.0) == (b.span.file, b.span.start.0))
@@ -61,6 +62,59 @@ impl Walk<'_> {
         };
         self.refuse_seen(from, Reach::Everything, reason.clone(), seen);
         self.refuse_seen(to, Reach::Everything, reason, seen);
+    }
+
+    /// `(struct s *)(void *)&x.first` becomes `&x`. In `struct s *p = find(&key)` the parser does
+    /// the same three things, but the address is still there.
+    fn folded_first_members(&mut self) {
+        let types = |seen: &Observation| [seen.ty, seen.other].map(|ty| self.unit.types.get(ty));
+        let changes_type = |seen: &&Observation| {
+            seen.kind == ObservationKind::Conversion && {
+                let [from, to] = types(seen);
+                !from.ty.matches(&to.ty)
+            }
+        };
+        let steps = self.syntax.observations.iter();
+        let steps: Vec<&Observation> = steps
+            .filter(|seen| seen.kind == ObservationKind::AddressOf || changes_type(seen))
+            .collect();
+        let folded = steps.windows(3).filter_map(|steps| {
+            let ([object, _], [member, untyped], [back, whole]) =
+                (types(steps[0]), types(steps[1]), types(steps[2]));
+            let record = |id: &RecordId| self.unit.record(id);
+            let is_round_trip = steps[0].kind == ObservationKind::AddressOf
+                && steps[1..].iter().all(changes_type)
+                && steps[2].span.start.0.abs_diff(steps[0].span.start.0) <= 1
+                && member.ty.matches(&object.pointer_to())
+                && untyped.ty.is_void_pointer()
+                && back.ty.is_void_pointer()
+                && starts_with(&whole.ty, &member.ty, record);
+            (is_round_trip && !self.is_address_left(object, steps[0].span))
+                .then(|| (whole.clone(), steps[2]))
+        });
+        for (whole, seen) in folded.collect::<Vec<_>>() {
+            let reason = Cause::FirstMember
+                .because("the address of its first member is cast to another type");
+            self.refuse_seen(&whole.ty, Reach::Everything, reason, seen);
+        }
+    }
+
+    /// Whether the address of such an object is taken on a line. The parser may have looked ahead.
+    fn is_address_left(&self, object: &Known, at: Span) -> bool {
+        // A string is of no known kind.
+        let is_such = |operand: usize| {
+            let known = self.known(operand);
+            self.node(operand).kind != NodeKind::Other
+                && known.ty.matches(&object.ty)
+                && known.bounds == object.bounds
+        };
+        self.syntax.nodes.iter().enumerate().any(|(index, node)| {
+            let span = self.span(index);
+            node.kind == NodeKind::AddressOf
+                && span.file == at.file
+                && (span.start.0..=span.end.0 + 1).contains(&at.start.0)
+                && is_such(node.operands[0])
+        })
     }
 
     /// A `sizeof` inside a definition makes one struct's layout depend on another's.
@@ -230,6 +284,19 @@ fn last_pair(objects: &[(Rc<Known>, Span)], here: Span, reach: u32) -> Option<[R
     (is_within(left_at, reach) && is_within(right_at, 0)).then(|| [left.clone(), right.clone()])
 }
 
+/// Whether `inner` points to the type of the first member, at any depth, of what `outer` points to.
+fn starts_with<'r>(
+    outer: &Type,
+    inner: &Type,
+    record: impl Fn(&RecordId) -> Option<&'r Record>,
+) -> bool {
+    let first = |ty: &Type| record(ty.record.as_ref()?)?.members.first();
+    let mut firsts = std::iter::successors(first(outer), |member| {
+        first(&member.ty).filter(|_| !member.ty.is_pointer())
+    });
+    firsts.any(|member| inner.name.strip_suffix('*').map(str::trim_end) == Some(&member.ty.name))
+}
+
 /// Why a pointer that is used as two types shows their layouts.
 pub fn pun<'r>(
     from: &Type,
@@ -238,13 +305,6 @@ pub fn pun<'r>(
     record: impl Fn(&RecordId) -> Option<&'r Record>,
 ) -> Reason {
     let first = |ty: &Type| record(ty.record.as_ref()?)?.members.first();
-    let starts_with = |outer: &Type, inner: &Type| {
-        let mut firsts = std::iter::successors(first(outer), |member| {
-            first(&member.ty).filter(|_| !member.ty.is_pointer())
-        });
-        firsts
-            .any(|member| inner.name.strip_suffix('*').map(str::trim_end) == Some(&member.ty.name))
-    };
     let detail = if is_detour {
         format!(
             "one pointer, perhaps by way of `void *`, is both `{}` and `{}`",
@@ -255,7 +315,7 @@ pub fn pun<'r>(
     };
     if from.is_byte_pointer() || to.is_byte_pointer() {
         Cause::ByteWise.because(detail)
-    } else if starts_with(from, to) || starts_with(to, from) {
+    } else if starts_with(from, to, &record) || starts_with(to, from, &record) {
         if is_detour {
             Cause::Cast.because(format!("{detail}, and one is the other's first member"))
         } else {

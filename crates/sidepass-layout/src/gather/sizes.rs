@@ -13,15 +13,32 @@ use crate::facts::{RecordId, Size};
 /// How many nodes are looked at for one size.
 const BUDGET: usize = 200;
 
+/// Stands for a factor that is no parameter. No call has an argument there, so its size is unknown.
+const OTHER_FACTOR: usize = u32::MAX as usize;
+
 pub struct Sizes<'a> {
     syntax: &'a Syntax,
-    /// Each `sizeof` of a struct or an array of them, with the struct's size, sorted by place.
-    measured: Vec<(Span, RecordId, u64)>,
+    /// Each `sizeof` of a struct or an array of them, sorted by place.
+    measured: Vec<Measure>,
     /// What is assigned to each local, and where. `None` stands for an unknown value.
     assigned: FxHashMap<i128, Vec<Option<(usize, Span)>>>,
     parameters: FxHashMap<i128, usize>,
     /// The size of the struct behind each difference of two pointers.
     strides: FxHashMap<usize, u64>,
+}
+
+/// A `sizeof` of a struct, or of an array of them.
+struct Measure {
+    span: Span,
+    record: RecordId,
+    /// That of one struct.
+    size: u64,
+    /// What the `sizeof` gives, if that is a constant.
+    bytes: Option<u64>,
+    dimensions: usize,
+    is_flexible: bool,
+    /// The struct that its flexible array is made of.
+    trailing: Option<RecordId>,
 }
 
 /// What is known of a number.
@@ -47,15 +64,26 @@ impl<'a> Sizes<'a> {
     pub fn new(syntax: &'a Syntax, types: &Types) -> Self {
         let sized = |ty| {
             let record = &types.defined.get(types.get(ty).ty.record.as_ref()?)?.record;
-            (record.size > 0).then(|| (record.id.clone(), record.size))
+            (record.size > 0).then_some(record)
         };
         let sizeofs = syntax.observations.iter().filter(|seen| {
             seen.kind == ObservationKind::SizeOf && !types.get(seen.ty).ty.is_pointer()
         });
-        let mut measured: Vec<_> = sizeofs
-            .filter_map(|seen| sized(seen.ty).map(|(id, size)| (seen.span, id, size)))
-            .collect();
-        measured.sort_by_key(|(span, ..)| (span.file, span.start));
+        let measures = sizeofs.filter_map(|seen| {
+            let (record, known) = (sized(seen.ty)?, types.get(seen.ty));
+            let array = record.flexible_array();
+            Some(Measure {
+                span: seen.span,
+                record: record.id.clone(),
+                size: record.size,
+                bytes: known.size,
+                dimensions: known.bounds.len(),
+                is_flexible: array.is_some(),
+                trailing: array.and_then(|array| array.ty.inline_record().cloned()),
+            })
+        });
+        let mut measured: Vec<Measure> = measures.collect();
+        measured.sort_by_key(|measure| (measure.span.file, measure.span.start));
         let mut sizes = Self {
             syntax,
             measured,
@@ -67,7 +95,7 @@ impl<'a> Sizes<'a> {
             sizes.note_assignment(index);
             if node.kind == NodeKind::Order && types.get(node.ty).size > Some(4) {
                 sizes.strides.extend(
-                    sized(syntax.nodes[node.operands[0]].ty).map(|(_, size)| (index, size)),
+                    sized(syntax.nodes[node.operands[0]].ty).map(|record| (index, record.size)),
                 );
             }
         }
@@ -157,14 +185,61 @@ impl<'a> Sizes<'a> {
 
     /// The size that a number is, in a call that covers `span`.
     pub fn of(&self, number: usize, span: Span) -> Size {
+        let (amount, mut candidates, arrays) = self.survey(number, span);
+        if candidates.is_empty() {
+            // What looks like a count may be `sizeof a - sizeof *a`, which is less than the array.
+            let exceeds = |array: &&Measure| {
+                !amount.is_constant
+                    || array.bytes.is_none_or(|bytes| i128::from(bytes) > amount.base)
+            };
+            candidates.extend(arrays.into_iter().filter(exceeds));
+        }
+        self.best(number, amount, &candidates)
+    }
+
+    /// The same for the size of an element, which the `sizeof` of a longer array cannot be.
+    pub fn of_element(&self, number: usize, span: Span) -> Size {
+        let (amount, mut candidates, _) = self.survey(number, span);
+        candidates
+            .retain(|measure| measure.bytes.is_none_or(|bytes| i128::from(bytes) <= amount.base));
+        self.best(number, amount, &candidates)
+    }
+
+    /// A number, each `sizeof` that may be part of it, and apart from those the arrays that seem
+    /// to be counted, as in `sizeof a / sizeof *a`.
+    fn survey(&self, number: usize, span: Span) -> (Amount, Vec<&Measure>, Vec<&Measure>) {
         let mut trail = Trail { spans: vec![span], ..Trail::default() };
         let amount = self.evaluate(number, &mut trail);
-        let candidates = trail.spans.iter().flat_map(|&span| self.measured_in(span));
-        let ranked = candidates.filter_map(|(_, id, size)| {
-            let (id, size) = (id.clone(), i128::from(*size));
+        let (mut others, mut arrays) = (Vec::new(), Vec::new());
+        for span in trail.spans {
+            let mut measures = self.measured_in(span).iter().peekable();
+            while let Some(measure) = measures.next() {
+                let is_element = |next: &&Measure| {
+                    next.record == measure.record && next.dimensions + 1 == measure.dimensions
+                };
+                match measures.next_if(is_element) {
+                    Some(_) => arrays.push(measure),
+                    None => others.push(measure),
+                }
+            }
+        }
+        (amount, others, arrays)
+    }
+
+    fn best(&self, number: usize, amount: Amount, candidates: &[&Measure]) -> Size {
+        // `sizeof *head + n * sizeof *head->items` may happen to be a multiple of either.
+        let trailing: Vec<&RecordId> =
+            candidates.iter().filter_map(|measure| measure.trailing.as_ref()).collect();
+        let candidates = candidates.iter().filter(|measure| !trailing.contains(&&measure.record));
+        let ranked = candidates.filter_map(|measure| {
+            let (id, size) = (measure.record.clone(), i128::from(measure.size));
             let is_whole = amount.divisor != 0 && amount.divisor % size == 0;
             Some(match () {
                 _ if amount.is_constant && amount.base == size => (0, Size::One(id)),
+                // Whether its extra bytes are a multiple of its size depends on its layout.
+                _ if measure.is_flexible && (is_whole || amount.base >= size) => {
+                    (2, Size::Over(id))
+                }
                 _ if is_whole => (if amount.divisor == size { 1 } else { 3 }, Size::Many(id)),
                 _ if amount.base >= size => {
                     (if amount.base == size { 2 } else { 4 }, Size::Over(id))
@@ -176,11 +251,13 @@ impl<'a> Sizes<'a> {
         best.or_else(|| self.passed(number).map(Size::Passed)).unwrap_or(Size::Unknown)
     }
 
-    fn measured_in(&self, span: Span) -> &[(Span, RecordId, u64)] {
-        let first =
-            self.measured.partition_point(|(at, ..)| (at.file, at.start) < (span.file, span.start));
-        let count = self.measured[first..]
-            .partition_point(|(at, ..)| (at.file, at.start) <= (span.file, span.end));
+    fn measured_in(&self, span: Span) -> &[Measure] {
+        let first = self.measured.partition_point(|Measure { span: at, .. }| {
+            (at.file, at.start) < (span.file, span.start)
+        });
+        let count = self.measured[first..].partition_point(|Measure { span: at, .. }| {
+            (at.file, at.start) <= (span.file, span.end)
+        });
         &self.measured[first..first + count]
     }
 
@@ -199,7 +276,17 @@ impl<'a> Sizes<'a> {
                 self.passed(node.operands[1]).filter(|_| is_same)
             }
             NodeKind::Multiply => {
-                Some([self.passed(node.operands[0])?, self.passed(node.operands[1])?].concat())
+                let is_variable = |position: usize| {
+                    self.syntax.nodes[node.operands[position]].kind != NodeKind::Integer
+                };
+                match [0, 1].map(|position| self.passed(node.operands[position])) {
+                    [Some(left), Some(right)] => Some([left, right].concat()),
+                    // `*capacity * size`
+                    [Some(some), None] | [None, Some(some)] if is_variable(0) && is_variable(1) => {
+                        Some([some, vec![OTHER_FACTOR]].concat())
+                    }
+                    _ => None,
+                }
             }
             _ => None,
         }

@@ -98,6 +98,7 @@ impl Walk<'_> {
             if part.kind != NodeKind::Attribute {
                 self.store(self.values[operands[0]], &known.ty, operand);
                 self.note_initializer(index, operand);
+                self.check_reads_itself(operands[0], operand);
             } else if is_symbol && EXPORTING_ATTRIBUTES.contains(&part.text.as_str()) {
                 self.symbol(operands[0]).exported_by = Some(part.text.clone());
                 for &target in &part.operands {

@@ -9,6 +9,9 @@ use crate::facts::*;
 use crate::gather::pun;
 use crate::sets::Sets;
 
+/// The alignment of a pointer, a `long` or a `double`.
+const WORD: u64 = 8;
+
 #[derive(Default)]
 pub struct Joined {
     pub slots: Vec<Slot>,
@@ -204,7 +207,7 @@ impl Solver<'_, '_> {
                 (Some(site), _, FieldKind::Elements) => {
                     let detail =
                         "an array field is cast to another type, which may need its alignment";
-                    refuse(Reach::Contents, Cause::FieldAddress, detail, site);
+                    self.keep_aligned(id, WORD, detail, site);
                 }
                 (Some(site), ..) if position == 0 => {
                     let detail = "the address of its first member is cast to another type";
@@ -221,6 +224,24 @@ impl Solver<'_, '_> {
                         "a pointer to one field may be moved, compared or used to reach the next";
                     let reach = if field == FieldKind::Scalar { Reach::Everything } else { reach };
                     refuse(reach, Cause::FieldAddress, detail, site);
+                }
+            }
+            if let Some(site) = uses.get(&Use::Aligned) {
+                let detail = "a field must be more aligned than its type asks for";
+                self.keep_aligned(id, u64::MAX, detail, site);
+            }
+        }
+    }
+
+    /// Refuses a struct and, unless its own alignment is enough, the structs around it.
+    fn keep_aligned(&mut self, id: &RecordId, align: u64, detail: &str, site: &Site) {
+        let (records, reason) = (self.records, Cause::FieldAddress.because(detail));
+        let (mut pending, mut seen) = (vec![id], BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                self.refuse(&Type::of_record(id), Reach::Contents, &reason, site);
+                if records.get(id).is_some_and(|record| record.align < align) {
+                    pending.extend(records.holders(id));
                 }
             }
         }

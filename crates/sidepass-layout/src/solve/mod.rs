@@ -38,6 +38,14 @@ impl<'p> Records<'p> {
         })
     }
 
+    /// The structs and unions that have a struct, or an array of it, as a member.
+    fn holders(&self, id: &RecordId) -> impl Iterator<Item = &RecordId> {
+        let holds = move |record: &&Record| {
+            record.members.iter().any(|member| member.ty.inline_record() == Some(id))
+        };
+        self.0.values().map(|views| views[0]).filter(holds).map(|record| &record.id)
+    }
+
     /// The struct itself or, for an incomplete one, all that have its tag.
     fn matching(&self, id: &RecordId) -> Vec<RecordId> {
         let from = self.0.range::<RecordId, _>(id..).map(|(found, _)| *found);
