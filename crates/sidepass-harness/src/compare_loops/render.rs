@@ -82,7 +82,7 @@ pub fn table_row(spec: &Spec, n: usize) -> String {
 
 fn body(spec: &Spec, n: usize) -> String {
     let Parts { setup, mut left, mut right, more, mut step, position } = parts(spec, n);
-    let mut locals = String::new();
+    let (mut locals, element) = (String::new(), left.clone());
     let mut result = format!("(uint64_t)({position})");
     if spec.live_out == LiveOut::Elements || spec.shape == Shape::PostIncrement {
         locals += &format!("T{n} x = 0, y = 0; ");
@@ -96,8 +96,13 @@ fn body(spec: &Spec, n: usize) -> String {
             step += ", other += 3";
             result += " + ((uint64_t)other << 20)";
         }
+        LiveOut::LastEqual => {
+            locals += "uint64_t last = 77; ";
+            step = format!("last = (uint64_t)({position}) + (uint64_t){element}, {step}");
+            result += " + (last << 16)";
+        }
     }
-    if spec.twist == Some(Twist::Sum) {
+    if matches!(spec.twist, Some(Twist::Sum | Twist::StopAtSecond)) {
         locals += "uint64_t total = 0; ";
         result += " + total";
     }
@@ -123,6 +128,9 @@ fn statement(shape: Shape, more: &str, differ: &str, step: &str, result: &str) -
             format!("again: if ({more}) {{ if (!({differ})) {{ {step}; goto again; }} }}")
         }
         Shape::Flag => format!("for (int same = 1; same && {more}; {step}) same = !({differ});"),
+        Shape::BranchToFlag => {
+            format!("for (_Bool same = 1; {more} && same; {step}) if ({differ}) same = 0;")
+        }
         Shape::Unbounded => format!("(void)({more}); while (!({differ})) {step};"),
         Shape::PostIncrement => unreachable!("it loads before it steps, so `body` writes it"),
     }
@@ -189,7 +197,7 @@ fn more(bound: Bound, here: &str, limit: &str) -> String {
     }
 }
 
-/// The test for a mismatch. It evaluates `left` and `right` once each, save to look for a zero.
+/// The test for a mismatch.
 fn differ(spec: &Spec, left: &str, right: &str, n: usize) -> String {
     let plain = match spec.compare {
         Compare::NotEqual => format!("{left} != {right}"),
@@ -197,9 +205,12 @@ fn differ(spec: &Spec, left: &str, right: &str, n: usize) -> String {
         Compare::NotSame => format!("!({left} == {right})"),
         Compare::Xor => format!("({left} ^ {right}) != 0"),
         Compare::Subtract => format!("(uint64_t){left} - (uint64_t){right} != 0"),
+        Compare::BothOrders => format!("({left} < {right} || {left} > {right})"),
     };
     match spec.twist {
-        None | Some(Twist::Volatile | Twist::WideElements) => plain,
+        None | Some(Twist::Volatile) => plain,
+        Some(Twist::StopAtEqual) => format!("!({plain})"),
+        Some(Twist::StopAtSecond) => format!("((total += {plain}) > 1)"),
         Some(Twist::Sum) => format!("(total += (uint64_t){left}, {plain})"),
         Some(Twist::Store) => format!("(sink += 3, {plain})"),
         Some(Twist::StopAtZero) => format!("({plain} || {left} == 0)"),

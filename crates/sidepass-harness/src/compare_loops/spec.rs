@@ -5,8 +5,9 @@ use fastrand::Rng;
 /// A C integer type: its name, and whether it is signed.
 pub type Integer = (&'static str, bool);
 
-const ELEMENTS: [&str; 9] = [
-    "uint8_t", "uint8_t", "uint8_t", "int8_t", "char", "uint16_t", "int16_t", "uint32_t", "int32_t",
+const ELEMENTS: [&str; 10] = [
+    "uint8_t", "uint8_t", "uint8_t", "int8_t", "char", "uint16_t", "int16_t", "uint32_t",
+    "int32_t", "uint64_t",
 ];
 
 const COUNTERS: [Integer; 11] = [
@@ -70,18 +71,19 @@ choice! {
         Return,
         Goto,
         Flag,
+        BranchToFlag,
         Unbounded,
     }
 }
 
 choice! {
     /// How the elements are compared.
-    Compare { NotEqual, Swapped, NotSame, Xor, Subtract, }
+    Compare { NotEqual, Swapped, NotSame, Xor, Subtract, BothOrders, }
 }
 
 choice! {
     /// What is used after the loop, besides the position.
-    LiveOut { Nothing, Elements, OtherCounter, }
+    LiveOut { Nothing, Elements, OtherCounter, LastEqual, }
 }
 
 choice! {
@@ -96,7 +98,7 @@ choice! {
 
 choice! {
     /// A small change after which it is no longer a plain search for the first mismatch.
-    Twist { Sum, Store, StopAtZero, Mask, Ordering, MixedSigns, Volatile, WideElements, }
+    Twist { Sum, Store, StopAtZero, Mask, Ordering, MixedSigns, Volatile, StopAtEqual, StopAtSecond, }
 }
 
 /// One loop.
@@ -120,9 +122,8 @@ impl Spec {
     pub fn random(rng: &mut Rng) -> Spec {
         loop {
             let twist = (rng.u8(..6) == 0).then(|| Twist::pick(rng));
-            let wide = twist == Some(Twist::WideElements);
             let spec = Spec {
-                element: if wide { "uint64_t" } else { pick(rng, &ELEMENTS) },
+                element: pick(rng, &ELEMENTS),
                 counter: pick(rng, &COUNTERS),
                 walk: if rng.u8(..4) == 0 { Walk::Index } else { Walk::pick(rng) },
                 bound: Bound::pick(rng),
@@ -144,6 +145,7 @@ impl Spec {
         let counts_down = self.walk == Walk::Countdown;
         !(self.shape == Shape::Unbounded && !self.stops_at_mismatch()
             || self.shape == Shape::PreIncrement && self.walk != Walk::Index
+            || self.shape == Shape::PreIncrement && self.live_out == LiveOut::LastEqual
             || counts_down && self.bound == Bound::AtMost
             || self.walk == Walk::Distance && self.operands == Operands::Restrict)
     }
@@ -153,7 +155,10 @@ impl Spec {
     }
 
     pub fn stops_at_mismatch(&self) -> bool {
-        !matches!(self.twist, Some(Twist::Mask | Twist::Ordering))
+        !matches!(
+            self.twist,
+            Some(Twist::Mask | Twist::Ordering | Twist::StopAtEqual | Twist::StopAtSecond)
+        )
     }
 
     /// Whether the counter may wrap: it is unsigned, or so narrow that C computes with `int`.
@@ -162,7 +167,7 @@ impl Spec {
             && self.bound == Bound::NotEqual
             && self.shape != Shape::Unbounded
             && self.operands != Operands::ConstantLimit
-            && self.twist != Some(Twist::WideElements)
+            && self.element != "uint64_t"
             && !matches!(self.counter.0, "int" | "ptrdiff_t")
     }
 
