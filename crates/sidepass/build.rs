@@ -1,52 +1,51 @@
-//! Embeds every file under `shims/`, and records where the SDK of this build came from.
+//! Embeds every file under `shims/`, and the header `wire.h`, which it generates.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+use sidepass_wire::Abilities;
 
 fn main() -> io::Result<()> {
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets it"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     println!("cargo::rerun-if-changed=shims");
-    fs::write(out.join("shim_sources.rs"), source_table(&package.join("shims"))?)?;
-    if let Some((url, revision)) = package.ancestors().nth(2).and_then(git_origin) {
-        println!("cargo::rustc-env=SIDEPASS_GIT_URL={url}");
-        println!("cargo::rustc-env=SIDEPASS_GIT_REVISION={revision}");
+    // Each compile starts this program twice. At a fixed address, like GCC's own cc1, it need not
+    // relocate fifty pages of tables first.
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
-    Ok(())
-}
+    fs::write(out.join("wire.h"), sidepass_wire::cpp_header())?;
 
-/// A Rust slice of each file's name and contents.
-fn source_table(root: &Path) -> io::Result<String> {
-    let mut files = Vec::new();
-    let mut pending = vec![root.to_owned()];
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            for entry in fs::read_dir(path)? {
-                pending.push(entry?.path());
-            }
-        } else if path.is_file() {
-            files.push(path);
+    let root = package.join("shims");
+    let mut table = entry(Path::new("wire.h"), &out.join("wire.h"))?;
+    for file in walkdir::WalkDir::new(&root).sort_by_file_name() {
+        let file = file?.into_path();
+        if file.is_file() {
+            table += &entry(file.strip_prefix(&root).expect("it was found there"), &file)?;
         }
     }
-    files.sort();
-    let mut table = String::new();
-    for file in &files {
-        let name = file.strip_prefix(root).expect("it was found there");
-        writeln!(table, "({name:?}, include_bytes!({file:?})),").expect("strings grow");
-    }
-    Ok(format!("&[{table}]"))
+    fs::write(out.join("shim_sources.rs"), format!("&[{table}]"))
 }
 
-/// The URL and revision, if `cargo install --git` made this checkout.
-///
-/// Cargo checks `git/db/NAME` out into `git/checkouts/NAME/REVISION`. Only the former knows the
-/// URL, which ends each line of its `FETCH_HEAD`.
-fn git_origin(checkout: &Path) -> Option<(String, String)> {
-    let repository = checkout.parent()?;
-    let checkouts = repository.parent().filter(|folder| folder.ends_with("git/checkouts"))?;
-    let database = checkouts.with_file_name("db").join(repository.file_name()?);
-    let fetched = fs::read_to_string(database.join("FETCH_HEAD")).ok()?;
-    let url = fetched.lines().next()?.rsplit(['\t', ' ']).next()?;
-    Some((url.to_owned(), checkout.file_name()?.to_str()?.to_owned()))
+/// A `Source` of `compiler/shim.rs`. `shims/README.md` describes the lines that it reads.
+fn entry(name: &Path, file: &Path) -> io::Result<String> {
+    let text = fs::read_to_string(file)?;
+    let mut hasher = DefaultHasher::new();
+    (name, &text).hash(&mut hasher);
+    let mut offers = Abilities::empty();
+    for words in text.lines().filter_map(|line| line.strip_prefix("// OFFERS:")) {
+        offers.extend(words.split_whitespace().map(|word| {
+            Abilities::from_name(word)
+                .unwrap_or_else(|| panic!("{name:?} offers an unknown {word}"))
+        }));
+    }
+    let is_optional = text.lines().any(|line| line == "// BUILT: on first need");
+    let mut entry = format!("Source {{ name: {name:?}, contents: include_bytes!({file:?}), ");
+    let (digest, offers) = (hasher.finish(), offers.bits());
+    writeln!(entry, "digest: {digest}, offers: {offers}, is_optional: {is_optional} }},")
+        .expect("strings grow");
+    Ok(entry)
 }

@@ -37,3 +37,22 @@ static inline unsigned char *cliff(void) {
             }                                                                  \
         printf("%s %llx\n", #search, (unsigned long long)sum);                 \
     } while (0)
+
+/* Prints a checksum of `scan`, an expression of `text` and `n`, for all lengths up to 80. The text
+   repeats `filler`, has one byte of `odd` at each place in turn, and ends with a NUL just before an
+   unreadable page or a little earlier. `out` has 200 bytes, which count too. */
+#define TRY_TEXTS(filler, odd, scan)                                           \
+    do {                                                                       \
+        char *end = (char *)cliff(), out[200];                                 \
+        uint64_t sum = 0;                                                      \
+        for (size_t n = 0; n <= 80; n++)                                       \
+            for (size_t at = 0; at <= n; at++) {                               \
+                char *text = end - n - 1 - (at + n) % 3 * 150;                 \
+                for (size_t i = 0; i < n; i++) text[i] = filler[i % (sizeof filler - 1)]; \
+                text[at] = odd[(at + n / 3) % (sizeof odd - 1)], text[n] = 0;  \
+                memset(out, 1, sizeof out);                                    \
+                sum = sum * 1000003 + (uint64_t)(scan);                        \
+                for (size_t i = 0; i < sizeof out; i++) sum = sum * 31 + (uint8_t)out[i]; \
+            }                                                                  \
+        printf("%s %llx\n", #scan, (unsigned long long)sum);                   \
+    } while (0)

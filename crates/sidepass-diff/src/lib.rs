@@ -1,4 +1,4 @@
-//! A normal form for MLIR of any dialect, and a diff that compares structure and not names.
+//! A normal form for MLIR of any dialect and for LLVM IR, and a diff that compares structure and not names.
 //!
 //! ```
 //! use sidepass_diff::{DiffOptions, Program, diff};
@@ -18,6 +18,9 @@ mod normalize;
 mod table;
 mod terms;
 
-pub use diff::{Change, ChangeKind, Diff, DiffOptions, History, Line, Program, Section, diff};
+pub use diff::{
+    Ambiguous, Change, ChangeKind, Diff, DiffOptions, Enclosing, History, Line, Origin, Program,
+    Section, Tally, diff,
+};
 pub use normalize::{NormalizeOptions, normalize};
 pub use table::{OpTable, TableError};

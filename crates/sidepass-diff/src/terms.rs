@@ -1,16 +1,44 @@
 //! Computes a value for each type and attribute from those inside it, once and with no recursion.
 
 use sidepass_ir::text::{Term, outline};
-use sidepass_ir::{Attr, AttrKind, IdMap, Module, Type};
+use sidepass_ir::{Attr, AttrKind, IdMap, Module, Piece, Type};
+use sidepass_llvm::is_llvm;
 
 pub struct Memo<T> {
     attrs: IdMap<Attr, Option<T>>,
     types: IdMap<Type, Option<T>>,
+    /// See [`parts`].
+    pub sees_debug: bool,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { attrs: IdMap::default(), types: IdMap::default() }
+        Self { attrs: IdMap::default(), types: IdMap::default(), sees_debug: false }
+    }
+}
+
+/// The [`outline`] of a term, without what is only a name: the number of a distinct attribute.
+/// The debug info in LLVM's text is left out, unless `sees_debug`.
+pub fn parts(module: &Module, term: Term, sees_debug: bool) -> (String, Vec<Term>) {
+    match attr_kind(module, term) {
+        Some(&AttrKind::Distinct(_, inner)) => ("distinct".into(), vec![Term::Attr(inner)]),
+        Some(AttrKind::Verbatim(pieces)) if is_llvm(module) => {
+            let (mut text, mut inner) = (String::new(), Vec::new());
+            for &piece in pieces.iter() {
+                match piece {
+                    Piece::Text(tokens) => text += module.str(tokens),
+                    Piece::Location(_) if !sees_debug => {}
+                    Piece::Attr(attr) | Piece::Location(attr) => {
+                        text.push('\0');
+                        inner.push(Term::Attr(attr));
+                    }
+                    Piece::Successor => text.push('\u{1}'),
+                    _ => text.push('\u{2}'),
+                }
+            }
+            (text, inner)
+        }
+        _ => outline(module, term),
     }
 }
 
@@ -23,7 +51,7 @@ impl<T: Copy> Memo<T> {
         }
     }
 
-    /// The value of a term. `combine` gets a term, its [`outline`], and the terms inside it with
+    /// The value of a term. `combine` gets a term, the text of its [`parts`], and the terms inside it with
     /// their values.
     #[inline]
     pub fn get(
@@ -36,7 +64,8 @@ impl<T: Copy> Memo<T> {
     }
 
     fn compute(&mut self, module: &Module, top: Term, combine: &mut Combine<'_, T>) -> T {
-        let visit = |term| (term, outline(module, term), Vec::new());
+        let sees_debug = self.sees_debug;
+        let visit = |term| (term, parts(module, term, sees_debug), Vec::new());
         let (mut open, mut current) = (Vec::new(), visit(top));
         loop {
             let (term, (text, inner), done) = &mut current;
@@ -81,6 +110,10 @@ pub struct Quotes {
 }
 
 impl Quotes {
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
     pub fn covers(&mut self, c: char) -> bool {
         let was_open = self.is_open;
         self.is_open ^= c == '"' && !self.is_escaped;
@@ -89,16 +122,19 @@ impl Quotes {
     }
 }
 
-/// The outline of a term; for a verbatim op, without the spaces that part no two words.
+/// The outline of a term; for a verbatim op, without the spaces that part no two words, and
+/// without the names of a declaration's arguments.
 pub fn tightened(module: &Module, term: Term, text: String) -> String {
-    if !matches!(attr_kind(module, term), Some(AttrKind::Verbatim(_))) {
+    if is_llvm(module) || !matches!(attr_kind(module, term), Some(AttrKind::Verbatim(_))) {
         return text;
     }
     let (mut tight, mut quotes, mut chars) =
         (String::new(), Quotes::default(), text.chars().peekable());
     let joins = |c: char| is_word_char(c) || c == '%';
     while let Some(c) = chars.next() {
-        if quotes.covers(c)
+        let is_quoted = quotes.covers(c);
+        while c == '%' && !is_quoted && chars.next_if(|&c| is_word_char(c) || c == '-').is_some() {}
+        if is_quoted
             || c != ' '
             || tight.ends_with(joins) && chars.peek().is_some_and(|&c| joins(c))
         {

@@ -55,9 +55,21 @@ impl Browser {
         for domain in ["Page", "Runtime", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}))?;
         }
-        let screen = json!({"width": 1400, "height": 900, "deviceScaleFactor": 1, "mobile": false});
-        browser.call("Emulation.setDeviceMetricsOverride", screen)?;
+        browser.resize(1400)?;
         Ok(browser)
+    }
+
+    /// Sets the width of the window, in pixels.
+    pub fn resize(&mut self, width: u32) -> Result<()> {
+        let screen =
+            json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", screen).map(drop)
+    }
+
+    /// Tells pages that the user prefers a dark colour scheme.
+    pub fn prefer_dark(&mut self) -> Result<()> {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]});
+        self.call("Emulation.setEmulatedMedia", features).map(drop)
     }
 
     fn receive(&mut self) -> Result<Value> {
@@ -95,8 +107,23 @@ impl Browser {
 
     /// Loads a page, and checks that it asks for nothing but itself.
     pub fn open(&mut self, page: &Path) -> Result<()> {
+        self.load("Page.navigate", json!({"url": format!("file://{}", page.display())}))
+    }
+
+    /// Loads the page again from its address, as a link to it would.
+    pub fn reload(&mut self) -> Result<()> {
+        self.load("Page.reload", json!({}))
+    }
+
+    /// Goes back one step inside the page.
+    pub fn back(&mut self) -> Result<()> {
+        let wait = "addEventListener('popstate', () => done(), { once: true })";
+        self.evaluate(&format!("new Promise((done) => {{ {wait}; history.back(); }})")).map(drop)
+    }
+
+    fn load(&mut self, method: &str, params: Value) -> Result<()> {
         self.events.clear();
-        self.call("Page.navigate", json!({"url": format!("file://{}", page.display())}))?;
+        self.call(method, params)?;
         while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
             self.receive()?;
         }
@@ -140,6 +167,38 @@ impl Browser {
             self.call("Input.dispatchMouseEvent", event)?;
         }
         Ok(())
+    }
+
+    /// Presses keys, given as words such as `ArrowDown Enter n`.
+    pub fn press(&mut self, keys: &str) -> Result<()> {
+        for key in keys.split(' ') {
+            let (code, text) = match key {
+                "Tab" => (9, ""),
+                "Enter" => (13, "\r"),
+                "Escape" => (27, ""),
+                _ => (0, ""),
+            };
+            for (kind, text) in [("keyDown", text), ("keyUp", "")] {
+                let event =
+                    json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+                self.call("Input.dispatchKeyEvent", event)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The text of each element that a selector matches and that a user can see whole: none is
+    /// cut off, covered or scrolled away.
+    pub fn texts_in_sight(&mut self, selector: &str) -> Result<Vec<String>> {
+        Ok(serde_json::from_value(self.evaluate(&format!(
+            "[...document.querySelectorAll({})].filter((e) => {{
+                const boxes = [...e.getClientRects()];
+                const isAt = (x, y) => e.contains(document.elementFromPoint(x, y));
+                const isWhole = (box) => isAt(box.left + 3, box.top + 3) && isAt(box.right - 3, box.bottom - 3);
+                return boxes.length > 0 && boxes.every(isWhole);
+            }}).map((e) => e.textContent.trim())",
+            json!(selector)
+        ))?)?)
     }
 
     /// Types into the element that has the focus.

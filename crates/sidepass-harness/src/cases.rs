@@ -11,7 +11,9 @@ use crate::{Behaviour, Compiler, Family, Language, Remark, files_in};
 pub const LEVELS: [&str; 6] = ["-O0", "-O1", "-O2", "-O3", "-Os", "-O2 -g"];
 
 /// Name prefix, pass, and whether that pass must apply in the function `subject` at -O2.
-const EXPECTATIONS: [(&str, &str, bool); 3] = [
+const EXPECTATIONS: [(&str, &str, bool); 5] = [
+    ("search_yes_", "widen-search", true),
+    ("search_no_", "widen-search", false),
     ("widen_yes_", "widen-compare", true),
     ("widen_no_", "widen-compare", false),
     ("licm_yes_", "licm", true),
@@ -69,6 +71,10 @@ impl Case {
                 let applied = remarks.iter().any(|remark| remark.is_applied(pass, "subject"));
                 let said = remarks.iter().filter(|r| r.function.as_deref() == Some("subject"));
                 let said: Vec<&String> = said.map(|remark| &remark.message).collect();
+                // PowerPC has vectors only with -maltivec.
+                let lacks_vectors =
+                    compiler.is("powerpc") && said.iter().any(|it| it.contains("no vectors"));
+                let must_apply = must_apply && !(pass == "widen-search" && lacks_vectors);
                 let verb = if must_apply { "must" } else { "must not" };
                 ensure!(applied == must_apply, "{pass} {verb} apply in `subject`: {said:?}");
             }

@@ -36,7 +36,7 @@ impl Language {
     /// The language of a source file.
     pub fn of(source: &Path) -> Language {
         match source.extension() {
-            Some(extension) if extension == "cpp" => Language::Cxx,
+            Some(extension) if extension == "cpp" || extension == "C" => Language::Cxx,
             _ => Language::C,
         }
     }
@@ -119,6 +119,13 @@ impl Compiler {
         compiler
     }
 
+    /// This compiler with a flag before its own, which can therefore override it.
+    pub fn default_flag(&self, flag: &str) -> Compiler {
+        let mut compiler = self.clone();
+        compiler.flags.insert(0, flag.to_owned());
+        compiler
+    }
+
     /// This compiler, with its programs killed after `cpu_seconds`.
     pub fn cpu_limit(&self, cpu_seconds: u32) -> Compiler {
         Compiler { cpu_seconds, ..self.clone() }
@@ -183,7 +190,9 @@ impl Compiler {
 
     /// Compiles and links a program of one file. Returns the compiler's diagnostics.
     pub fn build(&self, source: &Path, program: &Path) -> Result<String> {
-        let mut command = self.command(Language::of(source));
+        // A fault in a shim must not take the machine's memory.
+        let mut command =
+            wrapped("prlimit --cpu=300 --data=6000000000", &self.command(Language::of(source)));
         let output = command.arg(source).arg("-o").arg(program).arg("-lm").succeed()?;
         Ok(String::from_utf8_lossy(&output.stderr).into_owned())
     }
@@ -192,6 +201,12 @@ impl Compiler {
     pub fn run(&self, program: &Path) -> Command {
         let mut command = Command::new("prlimit");
         command.arg(format!("--cpu={}", self.cpu_seconds)).arg("--core=0");
+        // These examples would log each step of a long run.
+        command.env("TRACE_MEMORY_FILE", "").env("COMPARE_LOG_FILE", "");
+        if self.architecture == "powerpc" {
+            // The default processor has no AltiVec.
+            command.env("QEMU_CPU", "g4");
+        }
         command.args(self.emulator()).arg(program);
         command
     }
@@ -212,6 +227,15 @@ impl Compiler {
         (self.architecture != std::env::consts::ARCH)
             .then(|| format!("qemu-{}", self.architecture.replace("powerpc", "ppc")))
     }
+}
+
+/// `command` behind the words of another, with its own environment.
+pub(crate) fn wrapped(words: &str, command: &Command) -> Command {
+    let (program, options) = words.split_once(' ').unwrap_or((words, ""));
+    let mut outer = Command::new(program);
+    outer.args(options.split_whitespace()).arg(command.get_program()).args(command.get_args());
+    outer.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    outer
 }
 
 /// The driver of a GCC that `scripts/setup` has fetched under this name.

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rustix::process::Signal;
 
 use crate::{Behaviour, Compiler, Run};
 
@@ -33,9 +34,11 @@ pub fn check(compiler: &Compiler, seed: u64) -> Result<Verdict> {
     let level = LEVELS[seed as usize % LEVELS.len()];
     let compiler = compiler.flags(level).flags("-w -I/usr/include/csmith");
     let plain = Behaviour::plain(&compiler.cpu_limit(CPU_SECONDS), &source)?;
-    if plain.exit != 0 {
+    // The limit on CPU time sends one of these.
+    if [Signal::KILL, Signal::XCPU].iter().any(|signal| plain.exit == -signal.as_raw()) {
         return Ok(Verdict::Endless);
     }
+    ensure!(plain.exit == 0, "even without sidepass, the program ends with {}", plain.exit);
     let remarks = plain.check(&compiler, &source)?;
     Ok(Verdict::Same { edits: remarks.iter().filter(|remark| remark.kind == "applied").count() })
 }

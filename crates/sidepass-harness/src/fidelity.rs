@@ -21,13 +21,14 @@ pub fn alone(source: &Path) -> impl Compile {
     }
 }
 
-/// Checks that the object file is, byte for byte, the plain compiler's.
-pub fn check_identical(compiler: &Compiler, compile: impl Compile) -> Result<()> {
-    let digest = |compiler: &Compiler| {
+/// Checks that the object file is, byte for byte, the plain compiler's, although the passes were
+/// attached. Returns how many functions they saw.
+pub fn check_identical(compiler: &Compiler, compile: impl Compile) -> Result<usize> {
+    let build = |compiler: &Compiler| {
         let folder = tempfile::tempdir()?;
         let object = folder.path().join("unit.o");
-        compile(compiler, &object).succeed()?;
-        Ok(cache::digest(fs::read(object)?))
+        let said = String::from_utf8(compile(compiler, &object).succeed()?.stderr)?;
+        anyhow::Ok((cache::digest(fs::read(object)?), said))
     };
     let plain = compiler.plain();
     // Debug info holds the flags, the working folder and the columns of the source.
@@ -36,9 +37,13 @@ pub fn check_identical(compiler: &Compiler, compile: impl Compile) -> Result<()>
     let sources: Vec<_> = preprocess.get_args().filter_map(|file| fs::read(file).ok()).collect();
     let key =
         (plain.identity(), format!("{preprocess:?}"), std::env::current_dir()?, text, sources);
-    let expected = cache::remember(key, || digest(&plain))?;
-    ensure!(digest(compiler)? == expected, "the object differs from the plain compiler's");
-    Ok(())
+    let expected = cache::remember(key, || Ok(build(&plain)?.0))?;
+    let (found, stats) = build(&compiler.options(["--stats"]))?;
+    ensure!(found == expected, "the object differs from the plain compiler's");
+    let counts = stats.lines().filter_map(|line| line.split_once(" seen")?.0.rsplit(' ').next());
+    let counts: Vec<usize> = counts.map(str::parse).collect::<Result<_, _>>()?;
+    ensure!(!counts.is_empty(), "no pass was attached to the compile:\n{stats}");
+    Ok(counts.iter().sum())
 }
 
 /// Compiles a file, and drops the object.

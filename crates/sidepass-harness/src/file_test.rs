@@ -7,7 +7,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Behaviour, Compiler, Language, Remark, check_all, fidelity, files_in};
+use crate::{Behaviour, Compiler, Edits, Language, Remark, check_all, fidelity, files_in};
 
 const FOLDER: &str = "tests/files";
 
@@ -68,13 +68,13 @@ impl FileTest {
     }
 
     /// Checks that the odd programs of `tests/files/identity` survive the passes of `compiler`.
-    pub fn check_odd_programs(compiler: &Compiler) -> Result<()> {
+    pub fn check_odd_programs(compiler: &Compiler) -> Result<Edits> {
         let check = |test: &FileTest| {
             let compiler = compiler.flags(&test.language_flags());
             let plain = Behaviour::plain(&compiler, &test.path)?;
             plain.check(&compiler, &test.path).with_context(|| compiler.to_string())
         };
-        check_all(FileTest::in_folder("identity", compiler)?, check).map(drop)
+        Ok(Edits::among(&check_all(FileTest::in_folder("identity", compiler)?, check)?.concat()))
     }
 
     /// Reads the test in `path`.
@@ -100,7 +100,9 @@ impl FileTest {
     pub fn language_flags(&self) -> String {
         let first = self.directives.iter().find(|directive| directive.kind == Kind::Run);
         let words = first.into_iter().flat_map(|run| run.text.split_whitespace());
-        let needed = words.filter(|word| word.starts_with("-std=") || *word == "-pthread");
+        let needed = words.filter(|word| {
+            word.starts_with("-std=") || ["-pthread", "-fopenmp-simd", "-fgnu-tm"].contains(word)
+        });
         needed.collect::<Vec<_>>().join(" ")
     }
 
@@ -155,7 +157,7 @@ impl FileTest {
                 bail!("line {line} must not change: {here:?}")
             }
             Kind::Identical if !compiler.is("lto") => {
-                fidelity::check_identical(compiler, fidelity::alone(&self.path))
+                fidelity::check_identical(compiler, fidelity::alone(&self.path)).map(drop)
             }
             _ => Ok(()),
         }

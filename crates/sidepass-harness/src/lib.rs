@@ -12,16 +12,26 @@ pub mod cases;
 pub mod compare_loops;
 mod compiler;
 pub mod csmith;
+pub mod debian;
 pub mod fidelity;
 mod file_test;
 mod garble;
+pub mod generated_loops;
 pub mod layout;
+pub mod llvm_ir;
 pub mod mlir;
+mod packages;
+pub mod parsers;
 mod process;
 mod program;
 mod projects;
 pub mod pypto;
 mod remarks;
+pub mod search_loops;
+pub mod summary;
+pub mod torture;
+mod trial;
+mod turns;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,10 +46,13 @@ pub use browser::Browser;
 pub use compiler::{Compiler, Family, Language};
 pub use file_test::FileTest;
 pub use garble::Conversation;
-pub use process::{Outcome, Run, Usage, least_in_turns};
+pub use packages::Package;
+pub use process::{Outcome, Run, Usage};
 pub use program::Behaviour;
 pub use projects::{Project, Unit, sample_text};
 pub use remarks::{Remark, read_remarks};
+pub use trial::{Edits, Trial};
+pub use turns::{Ratio, Rounds, in_turns};
 
 /// The top folder of the checkout.
 pub fn root() -> &'static Path {
@@ -56,12 +69,18 @@ pub fn c_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("c").join(name)
 }
 
-/// A program of the crate `sidepass-test-passes`, which is built first.
+/// An example, or a program of the crate `sidepass-test-passes`. All are brought up to date first.
 pub fn test_binary(name: &str) -> Result<PathBuf> {
     static FOLDER: OnceLock<Result<PathBuf>> = OnceLock::new();
     let build = || {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--package=sidepass-test-passes", "--message-format=json"]);
+        for example in root().join("examples").read_dir()? {
+            let folder = example?.path();
+            if folder.is_dir() {
+                cargo.arg("--package").args(folder.file_name());
+            }
+        }
         let messages = cargo.current_dir(root()).text()?;
         let program = messages.lines().rev().find_map(|line| {
             let message: serde_json::Value = line.parse().ok()?;
@@ -88,6 +107,14 @@ fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     fs::write(&fresh, bytes)?;
     fresh.persist(path)?;
     Ok(())
+}
+
+/// The paths below `folder` that match a glob, sorted. There must be one.
+pub fn matching(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let escaped = glob::Pattern::escape(&folder.to_string_lossy());
+    let paths = glob::glob(&format!("{escaped}/{pattern}"))?.collect::<Result<Vec<_>, _>>()?;
+    anyhow::ensure!(!paths.is_empty(), "{} has no {pattern}", folder.display());
+    Ok(paths)
 }
 
 /// The files directly in `folder` that have one of `extensions`, sorted by name.

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Run, files_in, shared};
+use crate::{Run, matching, shared};
 
 /// The start of an `mlir-opt-22` command line.
 pub fn mlir_opt() -> Command {
@@ -19,15 +19,7 @@ pub fn mlir_opt() -> Command {
 
 /// The files of `../shared/mlir`.
 pub fn corpus() -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in shared().join("mlir").read_dir().context("cannot list ../shared/mlir")? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(files_in(&path, &["mlir"])?);
-        }
-    }
-    files.sort();
-    Ok(files)
+    matching(&shared(), "mlir/*/*.mlir")
 }
 
 /// The command line of `../shared/tools/gen_mlir.py`.

@@ -1,8 +1,9 @@
 //! Running a child process: its output, its outcome or its cost.
 
 use std::fmt;
+use std::fs::File;
 use std::io::{Read, Seek};
-use std::process::{Command, ExitStatus, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -20,11 +21,6 @@ pub struct Usage {
 }
 
 impl Usage {
-    fn min(self, other: Usage) -> Usage {
-        let peak_bytes = self.peak_bytes.min(other.peak_bytes);
-        Usage { cpu: self.cpu.min(other.cpu), wall: self.wall.min(other.wall), peak_bytes }
-    }
-
     /// How many times the cost of a smaller job this is, in words.
     pub fn growth_from(self, small: Usage) -> String {
         let time = self.cpu.div_duration_f64(small.cpu);
@@ -66,11 +62,6 @@ pub trait Run {
 
     /// Like [`Run::succeed`], but discards its stdout and returns its cost.
     fn measure(&mut self) -> Result<Usage>;
-
-    /// The least cost in several runs, which noise can only have added to.
-    fn least_of(&mut self, runs: usize) -> Result<Usage> {
-        (1..runs).try_fold(self.measure()?, |least, _| Ok(least.min(self.measure()?)))
-    }
 }
 
 impl Run for Command {
@@ -86,33 +77,34 @@ impl Run for Command {
     }
 
     fn measure(&mut self) -> Result<Usage> {
-        let mut log = tempfile::tempfile()?;
-        self.stdout(Stdio::null()).stderr(log.try_clone()?);
         let start = Instant::now();
-        let ended = self.spawn().with_context(|| cannot_start(self))?.wait4()?;
-        let wall = start.elapsed();
-
-        let mut stderr = Vec::new();
-        log.rewind()?;
-        log.read_to_end(&mut stderr)?;
-        require_success(self, ended.status, &stderr)?;
-        let used = ended.rusage;
-        Ok(Usage { cpu: used.utime + used.stime, wall, peak_bytes: used.maxrss })
+        let usage = Measured::start(self)?.finish(self, Duration::ZERO)?;
+        Ok(Usage { wall: start.elapsed(), ..usage })
     }
 }
 
-/// The least cost of each command. They take turns, so a slow spell of the machine hits all alike.
-pub fn least_in_turns<const N: usize>(
-    mut commands: [Command; N],
-    rounds: usize,
-) -> Result<[Usage; N]> {
-    let mut least = [Usage { cpu: Duration::MAX, wall: Duration::MAX, peak_bytes: u64::MAX }; N];
-    for _ in 0..rounds {
-        for (command, least) in commands.iter_mut().zip(&mut least) {
-            *least = least.min(command.measure()?);
-        }
+/// A process whose cost is wanted, and not its output.
+pub(crate) struct Measured {
+    pub child: Child,
+    log: File,
+}
+
+impl Measured {
+    pub fn start(command: &mut Command) -> Result<Measured> {
+        let log = tempfile::tempfile()?;
+        command.stdout(Stdio::null()).stderr(log.try_clone()?);
+        Ok(Measured { child: command.spawn().with_context(|| cannot_start(command))?, log })
     }
-    Ok(least)
+
+    pub fn finish(mut self, command: &Command, wall: Duration) -> Result<Usage> {
+        let ended = self.child.wait4()?;
+        let mut stderr = Vec::new();
+        self.log.rewind()?;
+        self.log.read_to_end(&mut stderr)?;
+        require_success(command, ended.status, &stderr)?;
+        let used = ended.rusage;
+        Ok(Usage { cpu: used.utime + used.stime, wall, peak_bytes: used.maxrss })
+    }
 }
 
 fn cannot_start(command: &Command) -> String {

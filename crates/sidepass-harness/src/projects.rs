@@ -67,8 +67,14 @@ impl Project {
     /// Every project, the quickest to compile first.
     pub const NAMES: [&str; 5] = ["zlib", "bzip2", "xz", "lua", "sqlite"];
 
-    fn new(name: &str, mut sources: Vec<PathBuf>, includes: &[PathBuf], flags: &str) -> Project {
-        sources.push(c_file(&format!("drivers/{name}.c")));
+    pub(crate) fn new(
+        name: &str,
+        mut sources: Vec<PathBuf>,
+        includes: &[PathBuf],
+        flags: &str,
+    ) -> Project {
+        let drivers = ["c", "cpp"].map(|extension| c_file(&format!("drivers/{name}.{extension}")));
+        sources.extend(drivers.into_iter().find(|driver| driver.exists()));
         let includes = includes.iter().map(|folder| format!("-I{}", folder.display()));
         let flags = flags.split_whitespace().map(str::to_owned).chain(includes).collect();
         Project { name: name.to_owned(), sources, flags }
@@ -82,15 +88,16 @@ impl Project {
     /// Builds it in `folder`, and returns the program.
     pub fn build(&self, compiler: &Compiler, folder: &Path) -> Result<PathBuf> {
         fs::create_dir_all(folder)?;
-        let compile = |unit: &Unit| {
-            let object = folder.join(unit.to_string()).with_extension("o");
+        let compile = |(index, unit): (usize, &Unit)| {
+            let object = folder.join(format!("{index}-{unit}.o"));
             unit.compile()(compiler, &object).succeed()?;
             Ok(object)
         };
         let units: Vec<Unit> = self.units().collect();
-        let objects: Vec<PathBuf> = units.par_iter().map(compile).collect::<Result<_>>()?;
+        let objects: Vec<PathBuf> =
+            units.par_iter().enumerate().map(compile).collect::<Result<_>>()?;
         let program = folder.join(&self.name);
-        let mut link = compiler.command(Language::C);
+        let mut link = compiler.command(Language::of(self.sources.last().context("no driver")?));
         link.args(objects).args(["-pthread", "-lm", "-o"]).arg(&program).succeed()?;
         Ok(program)
     }
@@ -142,10 +149,7 @@ fn bzip2() -> Result<Project> {
 }
 
 fn lua() -> Result<Project> {
-    let folder = (crate_folder("lua-src")?.read_dir()?.flatten())
-        .find(|entry| entry.file_name().to_string_lossy().starts_with("lua-5.4."))
-        .context("lua-src has no Lua 5.4")?
-        .path();
+    let folder = crate::matching(&crate_folder("lua-src")?, "lua-5.4.*")?.remove(0);
     // Lua seeds its hashes from addresses and the time, which would make runs differ.
     let flags = "-DLUA_USE_POSIX -Dluai_makeseed(L)=1 -Dl_randomizePivot()=1";
     Ok(Project::new("lua", files_in(&folder, &["c"])?, &[folder], flags))

@@ -1,7 +1,7 @@
 //! The `--remarks` file, read as any outside tool would read it.
 
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -33,12 +33,9 @@ impl Remark {
     }
 }
 
-/// The remarks in a file. A compile that has none to make need not create the file.
+/// The remarks in a file.
 pub fn read_remarks(path: &Path) -> Result<Vec<Remark>> {
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        text => text?,
-    };
+    let text = fs::read_to_string(path).with_context(|| format!("no {}", path.display()))?;
     text.lines()
         .map(|line| serde_json::from_str(line).with_context(|| format!("bad remark: {line}")))
         .collect()

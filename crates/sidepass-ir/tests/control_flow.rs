@@ -91,6 +91,17 @@ proptest! {
             let edges = found.blocks().iter().flat_map(|&block| cfg.outgoing(block));
             let (back, out) = (edges.clone().filter(|e| e.to == found.header()), edges.filter(|e| !found.contains(e.to)));
             prop_assert_eq!((back.count(), out.count()), (found.back_edges().len(), found.exits().len()));
+            let is_entry = |from: usize, to: usize| {
+                blocks[to] == found.header() && !found.contains(blocks[from])
+            };
+            let sources: Vec<usize> = (0..graph.len())
+                .flat_map(|from| graph[from].iter().filter(move |&&to| is_entry(from, to)).map(move |_| from))
+                .collect();
+            let mut entries: Vec<_> = found.entries().iter().map(|edge| edge.from).collect();
+            entries.sort();
+            prop_assert_eq!(entries, sources.iter().map(|&from| blocks[from]).collect::<Vec<_>>());
+            let has_preheader = sources.len() == 1 && graph[sources[0]].len() == 1;
+            prop_assert_eq!(found.preheader(), has_preheader.then(|| blocks[sources[0]]));
             prop_assert_eq!(found.latch().is_some(), found.back_edges().len() == 1);
             prop_assert_eq!(found.single_exit().is_some(), found.exits().len() == 1);
             prop_assert!(tree.children(found).all(|child| tree.parent(child) == Some(found)));

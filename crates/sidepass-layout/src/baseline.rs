@@ -11,6 +11,7 @@ use crate::facts::{Program, Record};
 use crate::read_toml;
 
 const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 16 << 20;
 
 /// The sizes of a program's own structs. It holds no path, so it can be kept with the source.
 #[derive(Serialize, Deserialize)]
@@ -25,8 +26,7 @@ pub struct Baseline {
 /// The named structs of a program, each with the name of its file.
 fn named_structs(program: &Program) -> impl Iterator<Item = (&str, &Record)> {
     let records = program.units.iter().flat_map(|unit| &unit.records);
-    let own =
-        records.filter(|record| !record.is_system && !record.is_union && !record.name.is_empty());
+    let own = records.filter(|record| !record.is_union && !record.name.is_empty());
     own.map(|record| (record.site.file.rsplit('/').next().unwrap_or_default(), record))
 }
 
@@ -44,7 +44,7 @@ impl Baseline {
 
     /// Reads a baseline that was saved.
     pub fn read(path: &Path) -> Result<Baseline> {
-        read_toml(path, FORMAT)
+        read_toml(path, FORMAT, MAX_BYTES)
             .with_context(|| format!("cannot use the baseline {}", path.display()))
     }
 

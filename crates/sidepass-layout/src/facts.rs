@@ -1,73 +1,121 @@
-//! What one unit shows of its structs. No fact that decides safety depends on their layout, so the
-//! reordering build can gather the facts again and compare them with those that were planned.
+//! What one unit shows of its structs. Only their sizes depend on the layout, so the reordering
+//! build can gather the facts again and compare them with those that were planned.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use sidepass_sdk::json;
 use sidepass_sdk::program::Location;
 
-use crate::{StructFacts, digest};
+use crate::code::{Code, Element, Field, Guard};
+use crate::digest;
+
+/// The first format had no number.
+pub const FORMAT: u32 = 2;
 
 /// The facts of all the units of a program.
 pub struct Program {
     pub(crate) units: Vec<Unit>,
+    /// The functions that the user vouches for as allocators.
+    pub(crate) allocators: Vec<String>,
+    pub(crate) folder: Option<PathBuf>,
 }
 
 impl Program {
-    /// Reads what `struct-facts` wrote into a folder.
-    pub fn read(folder: &Path) -> Result<Program> {
-        let files =
-            sidepass_sdk::facts::read(folder, StructFacts::NAME).map_err(|error| anyhow!(error))?;
-        ensure!(
-            !files.is_empty(),
-            "{0} holds no facts; compile with `-p struct-facts:dir={0}` first",
-            folder.display()
-        );
-        let parse = |file: sidepass_sdk::facts::UnitFacts| {
-            json::from_value(file.facts).with_context(|| {
-                format!(
-                    "the facts of {} are damaged, or from another sidepass; compile it again",
-                    file.source
-                )
-            })
-        };
-        Ok(Program { units: files.into_iter().map(parse).collect::<Result<_>>()? })
+    /// The source file of one unit.
+    pub fn first_source(&self) -> Option<&Path> {
+        self.units.first().map(|unit| Path::new(&unit.source))
     }
+
+    /// Names the program's own functions that hand out memory, or take it back.
+    pub fn with_allocators(self, allocators: Vec<String>) -> Program {
+        Program { allocators, ..self }
+    }
+}
+
+/// What facts of the first format say of uses. Structs are known by their tags here, as a unit may not have completed one.
+#[derive(Default)]
+pub struct FirstUses {
+    pub doubted: BTreeSet<String>,
+    /// From each struct to those that its fields name.
+    pub fields: Vec<(String, String)>,
+    /// For each symbol, its type and the structs in that.
+    pub types: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Unit {
+    pub format: u32,
     pub source: String,
-    /// It is not C, so nothing is known of what it does.
-    pub is_foreign: bool,
+    /// Why some of its code is not known, as the end of a sentence.
+    pub unknown: Option<String>,
+    /// The program's own structs and unions.
     pub records: Vec<Record>,
+    pub refusals: Vec<(u32, Reason, Site)>,
+    /// The fields that must stay first.
+    pub firsts: Vec<(u32, Site)>,
+    #[serde(with = "one_line")]
     pub symbols: Vec<Symbol>,
-    pub refusals: Vec<(Refusal, Site)>,
-    pub flows: Vec<Flow>,
-    /// The words of its inline assembly and the targets of its aliases.
-    pub named_in_text: Vec<(String, Site)>,
+    /// The files that the places of ops refer to.
+    pub files: Vec<String>,
+    /// The words of its assembly, its aliases and its unknown code.
+    pub named_in_text: Vec<(String, Cause, Site)>,
+    /// Each write to a member of a union, with the tags that go with it.
+    pub variants: Vec<(Field, Vec<Guard>)>,
+    /// The values that a tag gets with no write to the union beside it.
+    pub retags: Vec<Guard>,
     pub initializers: Vec<Initializer>,
+    /// Its digest, which shows that the file is as it was written.
+    pub seal: String,
+    /// What facts of the first format say in place of code.
+    #[serde(skip)]
+    pub first_format: Option<FirstUses>,
+}
+
+/// Keeps code out of the indentation of a facts file, where it would take ten times the room.
+mod one_line {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+    use sidepass_sdk::json;
+
+    use super::Symbol;
+
+    pub fn serialize<S: Serializer>(symbols: &[Symbol], out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&json::to_string(symbols).map_err(ser::Error::custom)?.replace('"', "`"))
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>>(input: D) -> Result<Vec<Symbol>, D::Error> {
+        json::from_str(&String::deserialize(input)?.replace('`', "\"")).map_err(de::Error::custom)
+    }
 }
 
 impl Unit {
-    /// Changes with any fact that decides safety, and not with places or with how hot a field is.
+    /// Changes with any fact that decides safety, and not with places, sizes or how hot a field is.
     pub fn digest(&self) -> String {
-        let records =
-            self.records.iter().filter(|record| !record.is_system).map(|record| digest(&record.id));
-        let symbols = self.symbols.iter().map(|s| {
-            digest(&(&s.name, &s.ty, s.has_two_types, s.is_defined, s.is_used, &s.exported_by))
-        });
-        let refusals = self.refusals.iter().map(|(refusal, _)| digest(refusal));
-        let flows = self.flows.iter().map(Flow::digest);
-        let words = self.named_in_text.iter().map(|(word, _)| digest(word));
-        let all: BTreeSet<String> =
-            records.chain(symbols).chain(refusals).chain(flows).chain(words).collect();
-        digest(&(self.is_foreign, all))
+        let members = |record: &Record| {
+            Vec::from_iter(
+                record
+                    .members
+                    .iter()
+                    .map(|member| (member.record.clone(), member.is_read, member.is_written)),
+            )
+        };
+        let records = self.records.iter().map(|record| (&record.id, members(record)));
+        let refusals = self.refusals.iter().map(|(record, reason, _)| (record, reason));
+        let symbols =
+            self.symbols.iter().map(|symbol| (&symbol.name, &symbol.traits, &symbol.code));
+        digest(&(
+            (self.unknown.is_some(), Vec::from_iter(records), Vec::from_iter(refusals)),
+            Vec::from_iter(self.firsts.iter().map(|(record, _)| record)),
+            Vec::from_iter(self.named_in_text.iter().map(|(word, ..)| word)),
+            (Vec::from_iter(symbols), &self.variants, &self.retags),
+        ))
+    }
+
+    /// The solver trusts every index in a unit.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.format == FORMAT && self.seal == self.digest()
     }
 }
 
@@ -77,7 +125,7 @@ pub fn canonical(path: &str) -> String {
         .map_or_else(|_| path.to_owned(), |path| path.to_string_lossy().into())
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Site {
     pub file: String,
@@ -115,8 +163,8 @@ impl TryFrom<String> for Site {
     }
 }
 
-/// Names a struct or union in all units: `tag#digest`, where the digest covers its members, or
-/// `tag#` where it is incomplete. As in C, two definitions that read the same are one type.
+/// Names a struct or union in all units: `tag#digest`, where the digest covers its members. As in
+/// C, two definitions that read the same are one type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RecordId(pub String);
 
@@ -124,76 +172,6 @@ impl RecordId {
     pub fn tag(&self) -> &str {
         self.0.split('#').next().unwrap_or_default()
     }
-
-    pub fn is_incomplete(&self) -> bool {
-        self.0.ends_with('#')
-    }
-
-    pub fn matches(&self, other: &RecordId) -> bool {
-        self == other
-            || (self.tag() == other.tag() && (self.is_incomplete() || other.is_incomplete()))
-    }
-}
-
-/// A type, without its qualifiers and array bounds.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Type {
-    /// How it reads, with a tagged struct given by its tag alone.
-    pub name: String,
-    /// The structs and unions in that name.
-    pub records: Vec<RecordId>,
-    /// The `void *` slots that code can reach with a value of this type, short of entering a struct.
-    pub slots: Vec<Slot>,
-    /// The struct that it is, is an array of, or points to.
-    pub record: Option<RecordId>,
-}
-
-impl Type {
-    pub fn of_record(id: &RecordId) -> Type {
-        Type { records: vec![id.clone()], record: Some(id.clone()), ..Type::default() }
-    }
-
-    pub fn matches(&self, other: &Type) -> bool {
-        self.name == other.name
-            && self.records.iter().zip(&other.records).all(|(a, b)| a.matches(b))
-    }
-
-    pub fn is_pointer(&self) -> bool {
-        self.name.ends_with('*')
-    }
-
-    pub fn is_void_pointer(&self) -> bool {
-        self.name == "void *"
-    }
-
-    pub fn is_byte_pointer(&self) -> bool {
-        self.name == "char *"
-    }
-
-    /// The struct that an object of this type is made of.
-    pub fn inline_record(&self) -> Option<&RecordId> {
-        self.record.as_ref().filter(|_| !self.is_pointer())
-    }
-}
-
-/// A place that holds pointers, and that several functions or units can reach.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Slot {
-    Variable(Name),
-    /// A parameter, or with no position the result.
-    Function(Name, Option<usize>),
-    /// The same for all the functions of a type that are called through pointers.
-    Signature(String, Option<usize>),
-    Field(RecordId, usize),
-    /// All the pointers of a type that are in arrays, or have their address taken.
-    Memory(String),
-}
-
-/// Names a function or a static variable.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Name {
-    pub text: String,
-    pub is_public: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -205,52 +183,78 @@ pub struct Record {
     /// Where the unit has more definitions that read the same.
     pub twins: BTreeSet<Site>,
     pub is_union: bool,
-    pub is_system: bool,
     pub size: u64,
     pub align: u64,
     pub members: Vec<Member>,
 }
 
-impl Record {
-    /// Its last member, if that is declared with `[]`, `[0]` or `[1]`.
-    pub fn flexible_array(&self) -> Option<&Member> {
-        self.members.last().filter(|last| matches!(last.bounds.first(), Some(0 | 1)))
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Member {
     /// Its name, or `#N` if it is field N and has none.
     pub label: String,
-    pub ty: Type,
+    /// How its type reads, without qualifiers and array bounds.
+    pub ty: String,
+    /// The struct of the program's own that it is, or is an array of.
+    pub record: Option<RecordId>,
     /// Its array bounds, the outermost first; 0 if one is open.
     pub bounds: Vec<u64>,
     pub size: u64,
+    /// The size of one element, if it is an array.
+    pub stride: u64,
     pub align: u64,
     pub bit_width: Option<u32>,
+    /// It is a system header's struct that ends in a flexible array.
+    pub runs_on: bool,
     /// Its uses, each weighted by the loops around it.
     pub heat: u64,
+    pub is_read: bool,
+    pub is_written: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl Member {
+    /// Whether it is an array of characters, or a system header's struct, which may hold one.
+    pub fn may_hold_text(&self) -> bool {
+        let is_system = self.record.is_none()
+            && !self.ty.ends_with('*')
+            && ["struct ", "union "].iter().any(|keyword| self.ty.starts_with(keyword));
+        is_system || (self.ty == "char" && !self.bounds.is_empty())
+    }
+
+    /// Whether it is declared with `[]`, `[0]` or `[1]`, or ends in such an array.
+    pub fn is_flexible(&self) -> bool {
+        self.runs_on || matches!(self.bounds.first(), Some(0 | 1))
+    }
+}
+
+/// A function or a static variable that the unit defines or uses.
+#[derive(Serialize, Deserialize)]
 pub struct Symbol {
-    pub name: Name,
-    pub ty: Type,
-    /// Its `void *` slots.
-    pub slots: Vec<Slot>,
-    /// The unit uses it before its prototype, or under a second name with another type.
-    pub has_two_types: bool,
+    pub name: String,
+    pub traits: Traits,
+    pub site: Site,
+    pub code: Option<Code>,
+    /// For each op: a position in `Unit::files`, a line and a column.
+    pub places: Vec<(u32, u32, u32)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Traits {
+    /// What it is made of, unless it is a function.
+    pub variable: Option<Element>,
+    pub is_public: bool,
     pub is_defined: bool,
-    pub is_used: bool,
+    /// A system header declares it.
+    pub is_system: bool,
+    pub is_aligned: bool,
     /// The attribute that shows it to code outside the program.
     pub exported_by: Option<String>,
-    pub site: Site,
+    /// Other code may run in place of its own.
+    pub is_replaceable: bool,
 }
 
 /// How a layout can be observed, from the most telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Cause {
-    SystemHeader,
     ExplicitLayout,
     Union,
     InlineAsm,
@@ -258,12 +262,14 @@ pub enum Cause {
     FirstMember,
     ByteWise,
     Cast,
+    Size,
     FieldAddress,
     Outside,
     Mismatch,
+    NotUnderstood,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Reason {
     pub cause: Cause,
     pub detail: String,
@@ -278,7 +284,6 @@ impl Cause {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let cause = match self.cause {
-            Cause::SystemHeader => "system header",
             Cause::ExplicitLayout => "explicit layout",
             Cause::Union => "union",
             Cause::InlineAsm => "inline asm",
@@ -286,115 +291,13 @@ impl fmt::Display for Reason {
             Cause::FirstMember => "first member",
             Cause::ByteWise => "byte-wise access",
             Cause::Cast => "cast",
+            Cause::Size => "size",
             Cause::FieldAddress => "field address",
             Cause::Outside => "code outside the program",
             Cause::Mismatch => "units disagree",
+            Cause::NotUnderstood => "not understood",
         };
         write!(f, "{cause}: {}", self.detail)
-    }
-}
-
-/// How far a refusal goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Reach {
-    /// The order of the struct's own fields.
-    Own,
-    /// Also the structs that it contains.
-    Contents,
-    /// Also whatever its pointers lead to, since they can be read as other types.
-    Everything,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Refusal {
-    pub ty: Type,
-    pub reach: Reach,
-    pub reason: Reason,
-}
-
-/// Pointers that are copied to one another, and what is done with any of them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Flow {
-    pub slots: BTreeSet<Slot>,
-    /// Sorted, each with its first place.
-    pub uses: Vec<(Use, Site)>,
-}
-
-impl Flow {
-    pub fn digest(&self) -> String {
-        digest(&(&self.slots, self.uses.iter().map(|(what, _)| what).collect::<Vec<_>>()))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Use {
-    /// It is converted to or from this pointer type.
-    As(Type),
-    /// It goes where anything may be done with it.
-    Escapes(Reason),
-    /// It is an address within the field at this position.
-    Inside {
-        record: RecordId,
-        position: usize,
-        field: FieldKind,
-    },
-    /// Code outside the program gets it with its type, and may take it for an array.
-    Lent,
-    /// It must be more aligned than its type asks for.
-    Aligned,
-    /// It is moved, or compared by order.
-    Stepped,
-    Freed,
-    Allocated(Size),
-    /// The named function fills, copies or sorts this much.
-    Spanned(String, Size),
-    /// It is a `void *` argument or result of a call, whose arguments are these sizes.
-    Call(Slot, Vec<Size>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum FieldKind {
-    Scalar,
-    /// A struct, whose type another field has too.
-    Struct,
-    /// The only struct of its type there, so that moving a pointer to it reaches nothing of use.
-    LoneStruct,
-    /// An array, or a part of one: moving the pointer stays inside.
-    Elements,
-}
-
-/// A number of bytes, in terms that do not depend on layout.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Size {
-    Unknown,
-    /// `sizeof` the struct.
-    One(RecordId),
-    /// A multiple of that.
-    Many(RecordId),
-    /// That and some more.
-    Over(RecordId),
-    /// The product of these parameters of the current function.
-    Passed(Vec<usize>),
-}
-
-impl Size {
-    pub fn record(&self) -> Option<&RecordId> {
-        match self {
-            Size::One(record) | Size::Many(record) | Size::Over(record) => Some(record),
-            Size::Unknown | Size::Passed(_) => None,
-        }
-    }
-
-    pub fn times(self, other: Size) -> Size {
-        match (self, other) {
-            // Beside a `sizeof`, a count may look like a size too.
-            (Size::One(record), _) | (_, Size::One(record)) => Size::Many(record),
-            (Size::Over(record), _) | (_, Size::Over(record)) => Size::Over(record),
-            (Size::Many(record), _) | (_, Size::Many(record)) => Size::Many(record),
-            (Size::Passed(left), Size::Passed(right)) => Size::Passed([left, right].concat()),
-            (Size::Passed(some), _) | (_, Size::Passed(some)) => Size::Passed(some),
-            _ => Size::Unknown,
-        }
     }
 }
 
@@ -408,4 +311,7 @@ pub struct Initializer {
     pub bounds: Vec<u64>,
     /// How many values it gives for each path, such as `[].name`.
     pub values: BTreeMap<String, usize>,
+    /// A macro gives some of its braces, commas or designators.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }

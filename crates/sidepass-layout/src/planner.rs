@@ -1,38 +1,57 @@
 //! Makes a plan from the facts of a program.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::facts::{Member, Program, Reason, Record, RecordId};
+use fastrand::Rng;
+
+use crate::facts::{Cause, Member, Program, Record, RecordId};
 use crate::order::{Fields, Piece};
-use crate::plan::{Entry, FORMAT, Outline, Part, Plan, PlannedUnit, Shape};
-use crate::solve::{Linkage, Records, Refused, solve};
+use crate::plan::{Entry, FORMAT, Outline, Part, Plan, PlannedUnit, Shape, resized};
+use crate::profile::Counts;
+use crate::solve::{Linkage, Records, Verdict, solve};
+use crate::{Profile, first_facts};
+
+/// What a plan follows, besides the facts.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes<'a> {
+    /// Its pins and kept orders carry over.
+    pub earlier: Option<&'a Plan>,
+    /// Its counts say which fields are hot, in place of a guess from the loops around them.
+    pub profile: Option<&'a Profile>,
+    /// For tests: a seed, from which each accepted struct gets any legal order, with gaps.
+    pub shuffle: Option<u64>,
+}
 
 impl Plan {
-    /// Decides on each struct. The pins and kept orders of an earlier plan carry over, and a
-    /// warning is returned for each that cannot.
-    pub fn new(program: &Program, earlier: Option<&Plan>) -> (Plan, Vec<String>) {
+    /// Decides on each struct, and gives warnings.
+    pub fn new(program: &Program, wishes: Wishes) -> (Plan, Vec<String>) {
         let (records, linkage) = (Records::of(program), Linkage::of(program));
-        let edited = earlier
-            .iter()
-            .flat_map(|plan| &plan.structs)
-            .filter(|entry| entry.pin == Some(true) || entry.keep_order == Some(true));
-        let mut planner = Planner {
-            refused: solve(program, &records, &linkage),
-            records: &records,
-            edited: edited.collect(),
-            pinned: BTreeSet::new(),
-            entries: BTreeMap::new(),
+        let old_units = program.units.iter().filter(|unit| unit.first_format.is_some());
+        let mut warnings = Vec::from_iter(old_units.take(1).map(|unit| {
+            format!(
+                "the facts of {} are from an earlier sidepass, and prove little; compile it again",
+                unit.source
+            )
+        }));
+        let verdicts = match warnings.is_empty() {
+            true => solve(program, &records, &linkage),
+            false => first_facts::solve(program, &records),
         };
-        for record in records.0.values().map(|views| views[0]) {
-            if planner.edit_of(record).is_some_and(|entry| entry.pin == Some(true)) {
-                planner.pinned.extend(planner.with_contents([&record.id]));
-            }
-        }
-        records.0.keys().for_each(|id| planner.decide(id));
-        let (outline, warnings) = (planner.outline(program, &linkage), planner.lost_edits());
-        // The compiler's own structs have no place.
-        let mut structs: Vec<Entry> =
-            planner.entries.into_values().filter(|entry| !entry.at.file.is_empty()).collect();
+        warnings.extend(wishes.profile.and_then(|profile| profile.staleness(program)));
+        let edited = wishes.earlier.iter().flat_map(|plan| &plan.structs);
+        let edited =
+            edited.filter(|entry| entry.pin == Some(true) || entry.keep_order == Some(true));
+        let mut planner = Planner {
+            records: &records,
+            verdicts,
+            wishes,
+            edited: edited.collect(),
+            entries: Vec::new(),
+        };
+        planner.decide_all();
+        warnings.extend(planner.lost_edits());
+        let outline = planner.outline(program, &linkage);
+        let mut structs: Vec<Entry> = planner.entries.into_iter().flatten().collect();
         structs.sort_by_cached_key(|entry| {
             (entry.order.is_none(), entry.refused.is_some(), entry.at.clone())
         });
@@ -42,10 +61,11 @@ impl Plan {
 
 struct Planner<'a> {
     records: &'a Records<'a>,
-    refused: Refused,
+    verdicts: Vec<Verdict>,
+    wishes: Wishes<'a>,
     edited: Vec<&'a Entry>,
-    pinned: BTreeSet<&'a RecordId>,
-    entries: BTreeMap<&'a RecordId, Entry>,
+    /// For each record so far. A union has none.
+    entries: Vec<Option<Entry>>,
 }
 
 /// A struct gets a new id when its fields change, and is then known by its name and file.
@@ -63,175 +83,191 @@ impl<'a> Planner<'a> {
 
     fn lost_edits(&self) -> Vec<String> {
         let has_survived = |old: &Entry| {
-            let mut same =
-                self.entries.values().filter(|new| is_about(old, &new.id, &new.name, &new.at.file));
+            let mut same = self
+                .entries
+                .iter()
+                .flatten()
+                .filter(|new| is_about(old, &new.id, &new.name, &new.at.file));
             same.any(|new| new.pin == Some(true) || new.keep_order == Some(true))
         };
         let lost = self.edited.iter().filter(|old| !has_survived(old));
-        lost.map(|old| {
-            format!(
-                "your choice for {} is dropped: it is gone, refused, or has other fields",
-                old.title()
-            )
-        })
-        .collect()
+        let why = "it is gone, refused, has other fields, or would move one that must stay";
+        lost.map(|old| format!("your choice for {} is dropped: {why}", old.title())).collect()
     }
 
-    fn contents(&self, id: &RecordId) -> impl Iterator<Item = &'a RecordId> + use<'a> {
-        self.records
-            .get(id)
-            .into_iter()
-            .flat_map(|record| &record.members)
-            .filter_map(|member| member.ty.inline_record())
+    /// Marks all that the marked records contain.
+    fn spread(&self, marked: &mut [bool]) {
+        for outer in (0..marked.len()).rev() {
+            let is_marked = marked[outer];
+            self.records.inner[outer]
+                .iter()
+                .flatten()
+                .for_each(|&inner| marked[inner as usize] |= is_marked);
+        }
     }
 
-    fn with_contents(&self, ids: impl IntoIterator<Item = &'a RecordId>) -> BTreeSet<&'a RecordId> {
-        let (mut pending, mut found) = (Vec::from_iter(ids), BTreeSet::new());
-        while let Some(id) = pending.pop() {
-            if found.insert(id) {
-                pending.extend(self.contents(id));
+    fn decide_all(&mut self) {
+        let views = &self.records.views;
+        let is_pinned = |views: &Vec<&Record>| {
+            self.edit_of(views[0]).is_some_and(|entry| entry.pin == Some(true))
+        };
+        let mut is_held: Vec<bool> = views.iter().map(is_pinned).collect();
+        for (number, record) in views.iter().map(|views| views[0]).enumerate() {
+            let fields =
+                Fields::new(record.members.iter().map(Piece::from).collect(), Default::default());
+            let verdict = &mut self.verdicts[number];
+            if verdict.refused.is_empty()
+                && !record.is_union
+                && fields.before.last() != Some(&record.size)
+            {
+                let reason =
+                    Cause::NotUnderstood.because("the compiler lays it out by other rules");
+                verdict.refused.push((reason.to_string(), record.site.clone()));
+                is_held[number] = true;
             }
         }
-        found
+        let mut rng = Rng::with_seed(self.wishes.shuffle.unwrap_or(0));
+        self.spread(&mut is_held);
+        while self.entries.len() < views.len() {
+            let number = self.entries.len();
+            match self.decide(number, is_held[number], &mut rng) {
+                Ok(entry) => self.entries.push(entry),
+                // The structs in it have shrunk, and no order keeps its fields aligned.
+                Err(()) => {
+                    is_held[number] = true;
+                    self.spread(&mut is_held);
+                    self.entries.clear();
+                }
+            }
+        }
     }
 
     /// A struct's fields, with the sizes that the structs in them have been given.
-    fn fields(&self, record: &Record) -> Fields {
-        let piece = |(position, member): (usize, &Member)| {
-            let inner = member.ty.inline_record().and_then(|id| self.entries.get(id));
-            let size = inner
-                .and_then(|inner| Some(member.size.checked_div(inner.size)? * inner.new_size?))
-                .unwrap_or(member.size);
-            let heat = self.records.0[&record.id]
-                .iter()
-                .filter_map(|view| view.members.get(position))
-                .map(|member| member.heat)
-                .sum();
-            Piece { size, align: member.align, bit_width: member.bit_width, heat }
-        };
-        Fields {
-            pieces: record.members.iter().enumerate().map(piece).collect(),
-            last_stays: self.records.runs_on(&record.id),
-        }
-    }
-
-    /// The text of a reason, with typedef names in place of the ids of structs that have no tag.
-    fn with_names(&self, reason: &Reason) -> String {
-        const UNTAGGED: &str = "struct #";
-        let text = reason.to_string();
-        let mut parts = text.split(UNTAGGED);
-        let start = parts.next().unwrap_or_default().to_owned();
-        parts.fold(start, |text, part| {
-            let rest = part.trim_start_matches(|digit: char| digit.is_ascii_hexdigit());
-            let id = RecordId(format!("#{}", &part[..part.len() - rest.len()]));
-            match self.records.0.get(&id).into_iter().flatten().find(|view| !view.name.is_empty()) {
-                Some(view) => text + &view.name + rest,
-                None => text + UNTAGGED + part,
+    fn fields(&self, number: usize) -> Fields {
+        let views = &self.records.views[number];
+        let mut fields = Fields::new(
+            views[0].members.iter().map(Piece::from).collect(),
+            self.verdicts[number].pins.clone(),
+        );
+        for (position, (piece, inner)) in
+            fields.pieces.iter_mut().zip(&self.records.inner[number]).enumerate()
+        {
+            if let Some(inner) = inner.and_then(|inner| self.entries[inner as usize].as_ref()) {
+                piece.size = resized(piece.size, inner.size, inner.new_size.unwrap_or(inner.size));
             }
-        })
+            let guesses = views.iter().map(|view| view.members[position].heat);
+            piece.heat = match self.counts(number) {
+                Some(counts) => counts.heat(position),
+                None => guesses.fold(0, u64::saturating_add),
+            };
+        }
+        fields
     }
 
-    fn decide(&mut self, id: &'a RecordId) {
-        let Some(record) = self
-            .records
-            .get(id)
-            .filter(|record| !record.is_union && !self.entries.contains_key(id))
-        else {
-            return;
-        };
-        self.contents(id).for_each(|inner| self.decide(inner));
-        let (fields, edit) = (self.fields(record), self.edit_of(record));
+    fn counts(&self, number: usize) -> Option<&Counts> {
+        self.wishes.profile?.structs.get(&self.records.views[number][0].id)
+    }
+
+    fn decide(&self, number: usize, is_held: bool, rng: &mut Rng) -> Result<Option<Entry>, ()> {
+        let (record, verdict) = (self.records.views[number][0], &self.verdicts[number]);
+        if record.is_union {
+            return Ok(None);
+        }
+        let (mut fields, edit) = (self.fields(number), self.edit_of(record));
         let labels: Vec<String> =
             record.members.iter().map(|member| member.label.clone()).collect();
-        let refused = self.refused.get(id).map(|reasons| {
-            reasons
-                .values()
-                .map(|(reason, site)| format!("{}, at {site}", self.with_names(reason)))
-                .collect()
-        });
+        let is_refused = !verdict.refused.is_empty();
+        let keeps = verdict
+            .kept
+            .iter()
+            .filter(|_| !is_refused)
+            .map(|(what, site)| format!("{what}, at {site}"));
         let mut entry = Entry {
-            name: self.records.0[id]
-                .iter()
-                .map(|view| &view.name)
-                .max()
-                .cloned()
-                .unwrap_or_default(),
-            id: id.clone(),
+            name: self.records.name(number as u32).into(),
+            id: record.id.clone(),
             at: record.site.clone(),
             size: record.size,
             new_size: None,
-            must_be_last: labels.last().cloned().filter(|_| fields.last_stays && refused.is_none()),
+            must_be_last: labels.last().cloned().filter(|_| verdict.pins.last && !is_refused),
             fields: labels,
             order: edit
                 .filter(|edit| edit.keep_order == Some(true))
                 .and_then(|edit| edit.order.clone()),
-            refused,
+            gaps: None,
+            keeps: Some(Vec::from_iter(keeps)).filter(|keeps| !keeps.is_empty()),
+            refused: is_refused.then(|| {
+                verdict.refused.iter().map(|(why, site)| format!("{why}, at {site}")).collect()
+            }),
             keep_order: None,
             pin: edit.and_then(|edit| edit.pin),
         };
-        let chosen = entry.positions().ok().flatten();
+        let chosen = entry.positions().ok().flatten().filter(|order| fields.fault(order).is_none());
         entry.keep_order = chosen.is_some().then_some(true);
-        let is_free = entry.refused.is_none() && !self.pinned.contains(id);
-        let order = chosen
-            .clone()
-            .unwrap_or_else(|| if is_free { fields.best_order() } else { fields.declared() });
-        entry.order = (chosen.is_some() || !order.is_sorted())
-            .then(|| order.iter().map(|&field| entry.fields[field].clone()).collect());
-        let has_changed = (is_free && !order.is_sorted())
-            || fields.pieces.iter().zip(&record.members).any(|(new, old)| new.size != old.size);
-        entry.new_size = has_changed.then(|| fields.size(&order));
-        self.entries.insert(id, entry);
+        let order = match chosen.clone() {
+            _ if is_refused || is_held => fields.declared(),
+            Some(order) => order,
+            None if self.wishes.shuffle.is_some() => fields.shuffle(rng).ok_or(())?,
+            None => fields.best_order(self.counts(number).is_some()).ok_or(())?,
+        };
+        entry.gaps = Some(fields.gaps.clone()).filter(|gaps| gaps.iter().any(|gap| *gap > 0));
+        let is_new = !order.is_sorted() || entry.gaps.is_some();
+        let shown = chosen.or(is_new.then(|| order.clone()));
+        entry.order =
+            shown.map(|order| order.iter().map(|&field| entry.fields[field].clone()).collect());
+        let has_shrunk =
+            fields.pieces.iter().zip(&record.members).any(|(new, old)| new.size != old.size);
+        entry.new_size = (is_new || has_shrunk).then(|| fields.size(&order));
+        Ok(Some(entry))
     }
 
     fn outline(&self, program: &Program, linkage: &Linkage) -> Outline {
-        let may_change =
-            |id: &&RecordId| self.entries.get(id).is_some_and(|entry| entry.refused.is_none());
-        let affected = self
-            .records
-            .0
-            .keys()
-            .copied()
-            .filter(|id| self.with_contents([*id]).iter().any(may_change));
-        let affected: BTreeSet<&RecordId> = affected.collect();
-        let initializers = program
-            .units
-            .iter()
-            .flat_map(|unit| &unit.initializers)
-            .filter(|found| affected.contains(&found.record));
-        let main = linkage.main_unit();
+        let initializers = program.units.iter().flat_map(|unit| &unit.initializers);
+        let (mains, mut seen) = (linkage.mains(), BTreeSet::new());
         let units = program.units.iter().enumerate().map(|(number, unit)| PlannedUnit {
             source: unit.source.clone(),
-            facts: unit.digest(),
+            facts: unit.seal.clone(),
             needs: linkage.needs(number),
-            main: main == Some(number),
+            main: mains.contains(&number),
+            introduces: Some(
+                unit.records
+                    .iter()
+                    .map(|record| &record.id)
+                    .filter(|id| seen.insert(*id))
+                    .cloned()
+                    .collect(),
+            ),
         });
         Outline {
+            facts: program.folder.clone(),
+            allocators: program.allocators.clone(),
+            closed: linkage.closed(),
             units: units.collect(),
             initializers: initializers.collect::<BTreeSet<_>>().into_iter().cloned().collect(),
-            shapes: self
-                .with_contents(affected)
-                .into_iter()
-                .filter_map(|id| self.shape(id))
-                .collect(),
+            shapes: (0..self.entries.len()).map(|number| self.shape(number)).collect(),
         }
     }
 
-    fn shape(&self, id: &RecordId) -> Option<Shape> {
-        let record = self.records.get(id)?;
+    fn shape(&self, number: usize) -> Shape {
+        let views = &self.records.views[number];
         let part = |member: &Member| Part {
             name: member.label.clone(),
-            record: member.ty.inline_record().cloned(),
+            record: member.record.clone(),
             bounds: member.bounds.clone(),
+            size: member.size,
+            align: member.align,
+            bits: member.bit_width,
         };
-        Some(Shape {
-            id: id.clone(),
-            at: self.records.0[id]
+        let is_free = self.entries[number].as_ref().is_some_and(|entry| entry.refused.is_none());
+        Shape {
+            id: views[0].id.clone(),
+            at: views
                 .iter()
                 .flat_map(|view| view.twins.iter().chain([&view.site]))
                 .cloned()
                 .collect(),
-            union: record.is_union,
-            parts: record.members.iter().map(part).collect(),
-        })
+            union: views[0].is_union,
+            parts: views[0].members.iter().map(part).collect(),
+            pins: is_free.then(|| self.verdicts[number].pins.clone()),
+        }
     }
 }

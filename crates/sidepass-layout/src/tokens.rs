@@ -87,12 +87,17 @@ impl<'a> Source<'a> {
     /// The first token of the preprocessor directive that a token is in.
     pub fn directive_of(&self, token: usize) -> Option<usize> {
         let mut line = self.line(token) as usize - 1;
-        while line > 0 && self.bytes[..self.line_starts[line]].trim_ascii_end().ends_with(b"\\") {
+        while line > 0 && is_continued(&self.bytes[..self.line_starts[line] - 1]) {
             line -= 1;
         }
         let first = self.tokens.partition_point(|token| token.start < self.line_starts[line]);
         self.is(first, "#").then_some(first)
     }
+}
+
+/// Whether the last line of a text ends in a backslash, which joins it to the next.
+pub fn is_continued(text: &[u8]) -> bool {
+    text.iter().rev().find(|byte| !b" \t\r".contains(byte)) == Some(&b'\\')
 }
 
 /// The length of what `rest` starts with, and whether that is a token.
@@ -101,10 +106,9 @@ fn next_piece(rest: &[u8]) -> (usize, bool) {
         (from..rest.len()).find(|&at| ends(at)).unwrap_or(rest.len())
     };
     match rest {
-        [b'/', b'/', ..] => (
-            until(2, &|at| rest[at] == b'\n' && !rest[..at].trim_ascii_end().ends_with(b"\\")),
-            false,
-        ),
+        [b'/', b'/', ..] => {
+            (until(2, &|at| rest[at] == b'\n' && !is_continued(&rest[..at])), false)
+        }
         [b'/', b'*', ..] => {
             ((until(3, &|at| rest[at - 1..=at] == *b"*/") + 1).min(rest.len()), false)
         }

@@ -11,7 +11,7 @@ const DECLARATIONS: [&str; 5] = ["func", "global", "Global", "module", "extern"]
 /// The `@name` that an op defines. For a verbatim op with no results, this is a name that only
 /// keywords precede, if the op has a region, or stands in a module and is called like a declaration.
 pub fn symbol_name(module: &Module, op: Op) -> Option<&str> {
-    let Some(pieces) = module.verbatim(op) else {
+    let Some(pieces) = module.verbatim(op).filter(|_| module.extras().foreign.is_none()) else {
         return module.as_str(module.attr(op, "sym_name")?);
     };
     let is_in_module =

@@ -5,6 +5,8 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use rustix::fs::{FlockOperation, flock};
+
 use crate::Result;
 
 /// Replaces a file in one step, and creates its folder.
@@ -23,9 +25,13 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Appends whole lines with one write, which other appenders cannot split.
 pub(crate) fn append_lines(path: &Path, lines: &str) -> Result<()> {
-    let file = OpenOptions::new().create(true).append(true).open(path);
-    file.and_then(|mut file| file.write_all(lines.as_bytes()))
-        .map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+    let append = || {
+        let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+        // A reader can see half of a long write, and would take it for a torn line.
+        _ = flock(&file, FlockOperation::LockShared);
+        file.write_all(lines.as_bytes())
+    };
+    append().map_err(|error| format!("cannot write {}: {error}", path.display()).into())
 }
 
 /// FNV-1a, which gives the same file names in every release and on every machine.

@@ -34,42 +34,73 @@
 //! }
 //! ```
 
+mod anchor;
+mod callee;
 mod context;
 pub mod facts;
+mod failure;
 mod files;
 mod function;
-pub mod host;
+mod hosts;
+mod info;
+pub mod loops;
+mod names;
 mod options;
 mod pass;
+pub mod pattern;
 mod script;
 mod server;
 mod snapshot;
+mod stamp;
 pub mod testing;
 
-pub use context::{Anchor, Callee, Context, Remark, RemarkKind};
+pub use anchor::Anchor;
+pub use callee::{CType, Callee, Prototype};
+pub use context::{Context, Remark, RemarkKind};
 pub use function::{
-    Builder, Copies, Decline, Evolution, Function, Induction, MemoryState, MemoryStates, Target,
-    TripCount,
+    Access, Base, Builder, Copies, Dataflow, Decline, Evolution, Function, Induction, MemoryState,
+    MemoryStates, Operand, Size, Solution, Target, TripCount,
 };
+pub use info::{Info, OwnedInfo, Stage};
 pub use options::{Opt, OptSpec};
-pub use pass::{Info, Pass, Stage};
+pub use pass::Pass;
 pub use serde_json as json;
 pub use server::Server;
 pub use sidepass_ir as ir;
-pub use sidepass_wire::Events;
+pub use sidepass_wire::{Abilities, Events};
+#[doc(hidden)]
+pub use stamp::Stamp;
+
+/// The `host` dialect, with a typed view of the ops that passes most often look for.
+///
+/// A view is the op's id with a promise of its kind. It converts to an op wherever one is taken.
+pub mod host {
+    pub use sidepass_ir::host::{
+        Assembly, Case, Checked, Detail, EdgeKind, Flags, FloatPredicate, Memory, MemoryOrder,
+        Opcode, Predicate, Update,
+    };
+
+    pub use crate::function::views::*;
+}
 
 /// Descriptions of the program around a function: its declarations, types and constants.
 pub mod program {
     pub use sidepass_wire::{
         Bytes, CallNode, CallSite, Constant, DeclFlags, DeclKind, Declaration, Event, Field,
-        Global, Location, Qualifiers, Shape, SourceType, Symbol, TypeId, Unit,
+        Frequency, Global, Linkage, Location, Property, Qualifiers, Shape, SourceType, Symbol,
+        TypeId, Unit, UseKind, ValueFacts,
     };
+
+    pub use crate::context::fields::FieldUse;
+    pub use crate::names::qualified_name;
 }
 
-/// C source as GCC's parser saw it, for a pass that listens to [`Events::SYNTAX`].
+/// C source as GCC's parser saw it, for a pass that listens to [`Events::SYNTAX`] or
+/// [`Events::TOKENS`].
 pub mod syntax {
     pub use sidepass_wire::{
-        Definition, LayoutFlags, Node, NodeKind, Observation, ObservationKind, Span, Syntax,
+        Definition, LayoutFlags, Node, NodeKind, Observation, ObservationKind, Position, Span,
+        Syntax, Token, Tokens,
     };
 }
 
@@ -88,14 +119,15 @@ pub mod prelude {
     pub use crate::ir::{Block, Effects, Module, Op, Type, Value};
     pub use crate::program::{Constant, DeclFlags, Event, Global, Location, Symbol};
     pub use crate::{
-        Anchor, Builder, Context, Decline, Events, Function, Info, Opt, Pass, Result, Server, Stage,
+        Anchor, Builder, CType, Context, Decline, Events, Function, Info, Opt, Pass, Prototype,
+        Result, Server, Stage, options,
     };
 }
 
 /// For the `sidepass` command alone. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::server::{
-        FileRun, edit_file_stem, export_module, import_module, recorded_server,
-    };
+    pub use crate::context::edit_file_stem;
+    pub use crate::hosts::recorded_server;
+    pub use crate::server::FileRun;
 }

@@ -23,7 +23,9 @@ pub struct Opt<T> {
 /// An option without its Rust type, for [`Info::options`](crate::Info::options).
 #[derive(Clone, Copy, Debug)]
 pub struct OptSpec {
-    pub(crate) name: &'static str,
+    name: &'static str,
+    /// Whether the name is a field's, whose `_` the user writes as `-`.
+    is_field: bool,
     help: &'static str,
     kind: Kind,
 }
@@ -81,7 +83,7 @@ impl Opt<Option<PathBuf>> {
 
 impl<T> Opt<T> {
     const fn new(name: &'static str, help: &'static str, kind: Kind, parse: fn(&str) -> T) -> Self {
-        Self { spec: OptSpec { name, help, kind }, parse }
+        Self { spec: OptSpec { name, is_field: false, help, kind }, parse }
     }
 
     /// The option, for [`Info::options`](crate::Info::options).
@@ -89,15 +91,21 @@ impl<T> Opt<T> {
         self.spec
     }
 
-    pub(crate) fn value(&self, given: &[(String, String)]) -> T {
-        match given.iter().rfind(|(name, _)| name == self.spec.name) {
-            Some((_, text)) => (self.parse)(text),
-            None => (self.parse)(&self.spec.to_wire().default),
-        }
+    pub(crate) fn parse(&self, text: &str) -> T {
+        (self.parse)(text)
+    }
+
+    const fn of_field(mut self) -> Self {
+        self.spec.is_field = true;
+        self
     }
 }
 
 impl OptSpec {
+    pub(crate) fn name(self) -> String {
+        if self.is_field { self.name.replace('_', "-") } else { self.name.into() }
+    }
+
     pub(crate) fn to_wire(self) -> OptionInfo {
         let (kind, default) = match self.kind {
             Kind::Flag(default) => ("bool".into(), default.to_string()),
@@ -106,6 +114,60 @@ impl OptSpec {
             Kind::Choice(choices) => (choices.join("|"), choices[0].into()),
             Kind::Path => ("path".into(), String::new()),
         };
-        OptionInfo { name: self.name.into(), kind, default, help: self.help.into() }
+        OptionInfo { name: self.name(), kind, default, help: self.help.trim().into() }
     }
+}
+
+macro_rules! field_options {
+    ($($ty:ty, $maker:ident($($default:ident: $default_type:ty)?);)*) => {$(
+        impl Opt<$ty> {
+            #[doc(hidden)]
+            pub const fn field(name: &'static str, $($default: $default_type,)? help: &'static str) -> Self {
+                Self::$maker(name, $($default,)? help).of_field()
+            }
+        }
+    )*};
+}
+
+field_options! {
+    bool, flag(default: bool);
+    i64, integer(default: i64);
+    String, text(default: &'static str);
+    Option<PathBuf>, path();
+}
+
+/// Declares a pass's options in one place: each with its help, its type and its default.
+///
+/// ```
+/// # use sidepass_sdk::prelude::*;
+/// options! {
+///     struct Options {
+///         /// The most copies to make
+///         max_copies: i64 = 8,
+///         /// Where to read counts from
+///         profile: Option<std::path::PathBuf>,
+///     }
+/// }
+/// const INFO: Info = Info::new("unroll").options(Options::ALL); // -p unroll:max-copies=4
+/// # fn hook(cx: &mut Context) {
+/// let Options { max_copies, profile } = Options::of(cx);
+/// # }
+/// ```
+#[macro_export]
+macro_rules! options {
+    ($vis:vis struct $name:ident {
+        $($(#[doc = $help:literal])+ $field:ident: $ty:ty $(= $default:expr)?),* $(,)?
+    }) => {
+        $vis struct $name { $($(#[doc = $help])+ $vis $field: $ty,)* }
+
+        impl $name {
+            $vis const ALL: &'static [$crate::OptSpec] = &[$(
+                $crate::Opt::<$ty>::field(stringify!($field), $($default,)? concat!($($help),+)).spec()
+            ),*];
+
+            $vis fn of(cx: &$crate::Context) -> Self {
+                Self { $($field: cx.option(&$crate::Opt::<$ty>::field(stringify!($field), $($default,)? "")),)* }
+            }
+        }
+    };
 }

@@ -1,11 +1,15 @@
 //! Builds the IR of a function from a shim's snapshot, and remembers the shim's numbers for it.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
-use sidepass_ir::host::{Case, Detail, EdgeKind, Flags, Opcode, Predicate};
+use sidepass_ir::host::{Assembly, Case, Detail, Flags, Memory, Opcode};
 use sidepass_ir::{
-    AttrKind, Block, Id, IdMap, Module, Name, NewOp, Op, Place, Pos, Type, TypeKind, Value,
+    Attr, AttrKind, Block, Id, IdMap, Module, Name, NewOp, Op, Place, Pos, Type, TypeKind, Value,
 };
-use sidepass_wire::{self as wire, Malformed, Site, Snapshot, Ty};
+use sidepass_wire::{self as wire, Malformed, Site, Snapshot, Touch, Ty};
+
+use crate::callee::scalar_to_wire;
 
 /// What a shim has sent once for the whole unit.
 #[derive(Default)]
@@ -19,7 +23,9 @@ pub(crate) struct Tables {
 pub(crate) struct Numbering {
     first_op: usize,
     first_block: usize,
+    block_count: usize,
     values: IdMap<Value, Option<u32>>,
+    by_number: Vec<Option<Value>>,
     location_handles: Vec<u64>,
     pub op_count: u32,
     pub value_count: u32,
@@ -31,9 +37,22 @@ impl Numbering {
         (number < self.op_count).then_some(number)
     }
 
+    pub fn op_with(&self, number: u32) -> Option<Op> {
+        (number < self.op_count).then(|| Op::from_index(self.first_op + number as usize))
+    }
+
+    pub fn value_with(&self, number: u32) -> Option<Value> {
+        *self.by_number.get(number as usize)?
+    }
+
     /// Blocks are created in the order of their numbers, so this holds for new ones too.
     pub fn block(&self, block: Block) -> u32 {
         (block.index() - self.first_block) as u32
+    }
+
+    /// The blocks of the snapshot.
+    pub fn blocks(&self) -> impl Iterator<Item = Block> + use<> {
+        (self.first_block..self.first_block + self.block_count).map(Block::from_index)
     }
 
     pub fn value(&self, value: Value) -> Option<u32> {
@@ -45,19 +64,17 @@ impl Numbering {
     }
 }
 
-/// A function in the IR.
-pub(crate) struct Decoded {
+/// A function that a host has put into the IR.
+pub(crate) struct Opened {
     pub func: Op,
-    pub numbering: Numbering,
+    pub numbering: Rc<Numbering>,
     pub pinned: Vec<Value>,
 }
 
-pub(crate) fn scalar_to_wire(ty: Type) -> Option<Ty> {
-    match ty {
-        Type::PTR => Some(Ty::Ptr),
-        Type::F32 => Some(Ty::F32),
-        Type::F64 => Some(Ty::F64),
-        _ => ty.bits().map(|bits| Ty::Int { bits }),
+impl Opened {
+    /// A function of a file, in which nothing has a number.
+    pub fn in_place(func: Op) -> Self {
+        Self { func, numbering: Rc::default(), pinned: Vec::new() }
     }
 }
 
@@ -71,7 +88,7 @@ impl Tables {
         &mut self,
         module: &mut Module,
         snapshot: &Snapshot,
-    ) -> Result<Decoded, Malformed> {
+    ) -> Result<Opened, Malformed> {
         module.clear();
         self.strings.extend(snapshot.new_strings.iter().map(|text| module.intern(text)));
         let args = snapshot.blocks.iter().map(Vec::len);
@@ -79,6 +96,7 @@ impl Tables {
         let numbering = Numbering {
             first_op: module.op_count(),
             first_block: module.block_count(),
+            block_count: snapshot.blocks.len(),
             op_count: snapshot.ops.len() as u32,
             value_count: value_count as u32,
             ..Numbering::default()
@@ -112,7 +130,7 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn function(mut self, snapshot: &Snapshot) -> Result<Decoded, Malformed> {
+    fn function(mut self, snapshot: &Snapshot) -> Result<Opened, Malformed> {
         let region = self.module.create_region();
         for args in &snapshot.blocks {
             let block = self.module.append_block(region, &[]);
@@ -143,10 +161,12 @@ impl Decoder<'_> {
         let func = self.module.insert_op(Place::End(self.module.body()), new);
         self.numbering.location_handles.push(snapshot.site.handle);
         let pinned = snapshot.pinned.iter().map(|&number| self.value(number));
-        Ok(Decoded { func, pinned: pinned.collect::<Result<_, _>>()?, numbering: self.numbering })
+        let pinned = pinned.collect::<Result<_, _>>()?;
+        self.numbering.by_number = self.values;
+        Ok(Opened { func, pinned, numbering: Rc::new(self.numbering) })
     }
 
-    fn function_attrs(&mut self, snapshot: &Snapshot) -> Result<sidepass_ir::Attr, Malformed> {
+    fn function_attrs(&mut self, snapshot: &Snapshot) -> Result<Attr, Malformed> {
         let results = snapshot.result.map(|ty| self.ty(ty)).transpose()?.into_iter().collect();
         let module = &mut *self.module;
         let inputs = module.block_args(self.blocks[0]).iter().map(|&arg| module.type_of(arg));
@@ -164,18 +184,18 @@ impl Decoder<'_> {
             ("page_bytes", module.int_attr(snapshot.page_bytes.into(), Type::I64)),
         ];
         let entries = entries.map(|(key, value)| (module.intern(key), value));
-        Ok(module.dict(flags(snapshot.flags)?.entries().chain(entries).collect()))
+        Ok(module.dict(flags(snapshot.flags).entries().chain(entries).collect()))
     }
 
     fn op(&mut self, sent: &wire::Op, next_leaf: &mut Place) -> Result<Op, Malformed> {
-        let opcode = Opcode::ALL.get(usize::from(sent.code)).ok_or(Malformed("no such opcode"))?;
+        let opcode = Opcode::from(sent.code);
         let results: Vec<Type> =
             sent.results.iter().map(|def| self.ty(def.ty)).collect::<Result<_, _>>()?;
         let successors: Vec<Block> =
             sent.successors.iter().map(|&number| self.block(number)).collect::<Result<_, _>>()?;
         let is_leaf = sent.block == 0
             && sent.operands.is_empty()
-            && flags(sent.flags)?.contains(Flags::IMPLICIT);
+            && flags(sent.flags).contains(Flags::IMPLICIT);
         let place = if is_leaf { *next_leaf } else { Place::End(self.block(sent.block)?) };
         let pos = self.pos(sent.site)?;
         let new =
@@ -194,19 +214,41 @@ impl Decoder<'_> {
     fn attach_attrs(&mut self, op: Op, sent: &wire::Op) -> Result<(), Malformed> {
         let typed = self.module.result(op).or(self.module.operands(op).first().copied());
         let ty = typed.map_or(Type::I64, |value| self.module.type_of(value));
-        let attrs = self.detail(&sent.detail)?.to_attrs(self.module, flags(sent.flags)?, ty);
-        self.module.set_attrs(op, attrs);
+        let mut form = sent.form.map(|index| self.tables.string(index)).transpose()?;
+        let mut detail = self.detail(&sent.detail)?;
+        // Where it can, the form is a part of the detail, so that ops which differ also look so.
+        match (&mut detail, form) {
+            (Detail::Memory(memory), _) => memory.alias = form.take(),
+            (Detail::What(word), Some(rest)) => {
+                let whole = format!("{} {}", self.module.str(*word), self.module.str(rest));
+                (*word, form) = (self.module.intern(&whole), None);
+            }
+            _ => {}
+        }
+        let module = &mut *self.module;
+        let mut attrs = detail.to_attrs(module, flags(sent.flags), ty);
+        if let Some(form) = form {
+            let form = module.intern_attr(AttrKind::SymbolRef([form].into()));
+            attrs = module.dict_with(attrs, "form", Some(form));
+        }
+        let fixed =
+            sent.fixed.iter().map(|&index| module.int_attr(index.into(), Type::I64)).collect();
+        let touches = sent.touches.iter().map(|touch| touch_attr(module, touch)).collect();
+        for (key, list) in [("fixed", fixed), ("touches", touches)] as [(_, Box<[Attr]>); 2] {
+            if !list.is_empty() {
+                let list = module.intern_attr(AttrKind::Array(list));
+                attrs = module.dict_with(attrs, key, Some(list));
+            }
+        }
+        module.set_attrs(op, attrs);
         Ok(())
     }
 
     fn detail(&self, detail: &wire::Detail) -> Result<Detail, Malformed> {
-        fn nth<T: Copy>(all: &[T], index: u8) -> Result<T, Malformed> {
-            all.get(usize::from(index)).copied().ok_or(Malformed("no such predicate or edge"))
-        }
-        let case = |&((low, high), successor): &((u128, u128), u32)| Case {
-            low: low as i128,
-            high: high as i128,
-            successor: successor as usize,
+        let case = |case: &wire::Case| Case {
+            low: case.low as i128,
+            high: case.high as i128,
+            successor: case.successor as usize,
         };
         Ok(match detail {
             wire::Detail::None => Detail::None,
@@ -214,14 +256,29 @@ impl Decoder<'_> {
             wire::Detail::Bytes { bytes } => Detail::Bytes(bytes.0.clone()),
             wire::Detail::Symbol { name } => Detail::Symbol(self.tables.string(*name)?),
             wire::Detail::What { name } => Detail::What(self.tables.string(*name)?),
-            wire::Detail::Predicate { predicate } => {
-                Detail::Predicate(nth(&Predicate::ALL, *predicate)?)
-            }
+            wire::Detail::Predicate { predicate } => Detail::Predicate((*predicate).into()),
             wire::Detail::Cases { cases } => Detail::Cases(cases.iter().map(case).collect()),
             wire::Detail::Edges { kinds } => {
-                let kinds = kinds.iter().map(|&kind| nth(&EdgeKind::ALL, kind));
-                Detail::Edges(kinds.collect::<Result<_, _>>()?)
+                Detail::Edges(kinds.iter().map(|&kind| kind.into()).collect())
             }
+            wire::Detail::FloatPredicate { predicate } => {
+                Detail::FloatPredicate((*predicate).into())
+            }
+            wire::Detail::Checked { operation } => Detail::Checked((*operation).into()),
+            &wire::Detail::Memory { align, order, update, bit_offset } => {
+                let mut memory = Memory::aligned(align);
+                (memory.order, memory.update) = (order.map(Into::into), update.map(Into::into));
+                memory.bit_offset = bit_offset;
+                Detail::Memory(memory)
+            }
+            &wire::Detail::Prefetch { for_write, locality } => {
+                Detail::Prefetch { for_write, locality }
+            }
+            wire::Detail::Asm { text, constraints, clobbers } => Detail::Asm(Assembly {
+                text: text.clone(),
+                constraints: constraints.clone(),
+                clobbers: clobbers.clone(),
+            }),
         })
     }
 
@@ -269,6 +326,18 @@ impl Decoder<'_> {
     }
 }
 
-fn flags(bits: u32) -> Result<Flags, Malformed> {
-    Flags::from_bits(bits).ok_or(Malformed("unknown flags"))
+fn touch_attr(module: &mut Module, touch: &Touch) -> Attr {
+    let size =
+        touch.size_operand.map_or(("bytes", touch.bytes), |index| ("size_operand", index.into()));
+    let numbers = [("operand", touch.operand.into()), size];
+    let mut entries =
+        numbers.map(|(key, number)| (key, module.int_attr(number.into(), Type::I64))).to_vec();
+    entries.extend(touch.reads.then_some(("reads", Attr::UNIT)));
+    entries.extend(touch.writes.then_some(("writes", Attr::UNIT)));
+    let entries = entries.into_iter().map(|(key, value)| (module.intern(key), value)).collect();
+    module.dict(entries)
+}
+
+fn flags(sent: wire::OpFlags) -> Flags {
+    Flags::from_bits_retain(sent.bits())
 }

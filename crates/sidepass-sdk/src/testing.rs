@@ -31,7 +31,7 @@ pub fn run_on_ir<P: Pass + 'static>(
 ) -> Result<IrOutcome> {
     let mut module = sidepass_mlir::parse(ir, "test.mlir")?;
     sidepass_ir::verify(&module, module.root())?;
-    let info = P::INFO.to_wire();
+    let info = crate::OwnedInfo::from(P::INFO).wire;
     let is_known = |key: &str| info.options.iter().any(|option| option.name == key);
     if let Some((key, _)) = options.iter().find(|(key, _)| !is_known(key)) {
         return Err(format!("pass '{}' has no option '{key}'", info.name).into());
@@ -49,7 +49,7 @@ pub fn run_on_ir<P: Pass + 'static>(
         skip_functions: Vec::new(),
     };
     let setup = Setup { passes: vec![pass_setup], ..Setup::default() };
-    let run = FileRun { setup: &setup, index: 0, source: "test.mlir" };
+    let run = FileRun { setup: &setup, index: 0, source: "test.mlir", check: &|_| Ok(()) };
     let remarks = run.run(&mut Server::new().pass(pass), &mut module)?;
     Ok(IrOutcome { ir: text::print(&module, &PrintOptions::default()), remarks })
 }
@@ -132,7 +132,7 @@ impl CompileTest {
             std::fs::read_to_string(folder.path().join("remarks.jsonl")).unwrap_or_default();
         CompileOutcome {
             remarks: lines.lines().map(|line| line.parse().expect("a remark is JSON")).collect(),
-            diagnostics: text(&built.stderr),
+            diagnostics: without_first_use_note(&text(&built.stderr)),
             stdout: text(&ran.stdout),
             stderr: text(&ran.stderr),
             folder,
@@ -186,4 +186,10 @@ impl CompileTest {
 fn output_in(folder: &Path, command: &mut Command) -> Output {
     let output = command.current_dir(folder).output();
     output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
+}
+
+/// A test must not depend on what the cache holds.
+fn without_first_use_note(diagnostics: &str) -> String {
+    let is_note = |line: &&str| line.starts_with("sidepass: note: building the shim");
+    diagnostics.split_inclusive('\n').filter(|line| !is_note(line)).collect()
 }

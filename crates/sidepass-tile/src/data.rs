@@ -97,3 +97,9 @@ pub(crate) fn set_property(m: &mut Module, op: Op, key: &str, value: Option<Json
     let properties = m.dict_with(m.properties(op), key, value);
     m.set_properties(op, properties);
 }
+
+/// A hash, which a dump may hold as a decimal string or as a number.
+pub(crate) fn hash_field(m: &Module, op: Op, key: &str) -> Option<u64> {
+    let attr = field(m, op, key)?;
+    m.as_str(attr).map_or_else(|| m.as_int(attr)?.try_into().ok(), |text| text.parse().ok())
+}

@@ -26,7 +26,6 @@ mod compare;
 mod data;
 mod dialect;
 mod json;
-mod magics;
 #[doc(hidden)]
 pub mod passes;
 mod ssa;

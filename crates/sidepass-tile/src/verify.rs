@@ -4,11 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::{Attr, Module, Name, Op, TypeKind, Violation};
 
 use crate::analysis::dependences::{Dependences, callees_first};
+use crate::data;
 use crate::dialect::detail::Layout;
-use crate::dialect::{self, CoreType, Function, GraphType, Operation, Program, Tensor, opcodes};
-use crate::json::schema::{Entity, Table};
+use crate::dialect::{
+    self, CoreType, Entity, Function, GraphType, Operation, Program, Table, Tensor, magics, opcodes,
+};
 use crate::json::write::lower;
-use crate::{data, magics};
 
 type Rule = Result<(), String>;
 

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
 
+use crate::{Header, PROTOCOL_VERSION};
+
 /// Bytes that do not follow the protocol. It holds what was wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Malformed(pub &'static str);
@@ -50,6 +52,8 @@ impl Writer {
 pub struct Reader<'a> {
     rest: &'a [u8],
     depth: u32,
+    /// The version of the protocol that wrote the bytes. Later fields get their defaults.
+    pub version: u64,
 }
 
 /// How deep lists may nest. Only initialisers nest at all, and the shims cut those off sooner.
@@ -58,7 +62,12 @@ const MAX_DEPTH: u32 = 200;
 impl<'a> Reader<'a> {
     /// Starts at the first of these bytes.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, depth: 0 }
+        Self::of_version(bytes, PROTOCOL_VERSION)
+    }
+
+    /// Starts at the first of the bytes that an earlier version may have written.
+    pub fn of_version(bytes: &'a [u8], version: u64) -> Self {
+        Self { rest: bytes, depth: 0, version }
     }
 
     /// Reads a number that must fit `T`.
@@ -107,6 +116,8 @@ pub trait Wire: Sized {
     fn write(&self, out: &mut Writer);
     /// Reads the encoding.
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed>;
+    /// Names the C++ type with the same encoding, and defines it in the header if need be.
+    fn cpp_type(header: &mut Header) -> String;
 }
 
 macro_rules! wire_numbers {
@@ -118,6 +129,9 @@ macro_rules! wire_numbers {
             #[inline]
             fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
                 input.number()
+            }
+            fn cpp_type(_: &mut Header) -> String {
+                stringify!($ty).replace("size", "64")
             }
         }
     )*};
@@ -132,12 +146,18 @@ impl Wire for i128 {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         input.number::<u128>().map(|n| (n >> 1) as i128 ^ -((n & 1) as i128))
     }
+    fn cpp_type(_: &mut Header) -> String {
+        "i128".into()
+    }
 }
 
 impl Wire for () {
     fn write(&self, _: &mut Writer) {}
     fn read(_: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(())
+    }
+    fn cpp_type(_: &mut Header) -> String {
+        "Nothing".into()
     }
 }
 
@@ -152,8 +172,12 @@ impl Wire for Bytes {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(Bytes(input.bytes()?.to_vec()))
     }
+    fn cpp_type(_: &mut Header) -> String {
+        "std::string".into()
+    }
 }
 
+/// An answer. A shim throws its refusal, so in C++ it is just the `T`.
 impl<T: Wire> Wire for Result<T, String> {
     fn write(&self, out: &mut Writer) {
         match self {
@@ -164,6 +188,9 @@ impl<T: Wire> Wire for Result<T, String> {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(if input.get()? { Ok(input.get()?) } else { Err(input.get()?) })
     }
+    fn cpp_type(header: &mut Header) -> String {
+        T::cpp_type(header)
+    }
 }
 
 impl Wire for bool {
@@ -172,6 +199,9 @@ impl Wire for bool {
     }
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(input.number::<u8>()? != 0)
+    }
+    fn cpp_type(_: &mut Header) -> String {
+        "bool".into()
     }
 }
 
@@ -183,6 +213,9 @@ impl Wire for String {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(String::from_utf8_lossy(input.bytes()?).into_owned())
     }
+    fn cpp_type(_: &mut Header) -> String {
+        "std::string".into()
+    }
 }
 
 impl Wire for PathBuf {
@@ -191,6 +224,9 @@ impl Wire for PathBuf {
     }
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok(OsStr::from_bytes(input.bytes()?).into())
+    }
+    fn cpp_type(_: &mut Header) -> String {
+        "std::string".into()
     }
 }
 
@@ -212,6 +248,9 @@ impl<T: Wire> Wire for Vec<T> {
         input.depth -= 1;
         Ok(list)
     }
+    fn cpp_type(header: &mut Header) -> String {
+        format!("std::vector<{}>", T::cpp_type(header))
+    }
 }
 
 impl<T: Wire> Wire for Option<T> {
@@ -222,6 +261,9 @@ impl<T: Wire> Wire for Option<T> {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         input.get::<bool>()?.then(|| input.get()).transpose()
     }
+    fn cpp_type(header: &mut Header) -> String {
+        format!("std::optional<{}>", T::cpp_type(header))
+    }
 }
 
 impl<A: Wire, B: Wire> Wire for (A, B) {
@@ -231,70 +273,7 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         Ok((input.get()?, input.get()?))
     }
-}
-
-/// Defines a struct whose encoding is its fields, in order.
-#[macro_export]
-macro_rules! wire_struct {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident {
-        $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $ty:ty,)*
-    }) => {
-        $(#[$meta])*
-        $vis struct $name { $($(#[$field_meta])* $field_vis $field: $ty,)* }
-
-        impl $crate::Wire for $name {
-            fn write(&self, out: &mut $crate::Writer) {
-                $(out.put(&self.$field);)*
-            }
-            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
-                Ok(Self { $($field: input.get()?,)* })
-            }
-        }
-    };
-}
-
-/// Defines an enum whose encoding is a variant's number and then its fields, in order.
-#[macro_export]
-macro_rules! wire_enum {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident {
-        $($(#[$variant_meta:meta])* $tag:literal => $variant:ident
-            $({ $($(#[$field_meta:meta])* $field:ident: $ty:ty),* $(,)? })?,)*
-    }) => {
-        $(#[$meta])*
-        $vis enum $name {
-            $($(#[$variant_meta])* $variant $({ $($(#[$field_meta])* $field: $ty,)* })?,)*
-        }
-
-        impl $crate::Wire for $name {
-            fn write(&self, out: &mut $crate::Writer) {
-                match self {
-                    $(Self::$variant $({ $($field,)* })? => {
-                        out.put::<u32>(&$tag);
-                        $($(out.put($field);)*)?
-                    })*
-                }
-            }
-            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
-                match input.number::<u32>()? {
-                    $($tag => Ok(Self::$variant $({ $($field: input.get()?,)* })?),)*
-                    _ => Err($crate::Malformed(concat!("unknown kind of ", stringify!($name)))),
-                }
-            }
-        }
-    };
-}
-
-/// Gives `bitflags` types an encoding: their bits.
-#[macro_export]
-macro_rules! wire_flags {
-    ($($name:ty),*) => {$(
-        impl $crate::Wire for $name {
-            fn write(&self, out: &mut $crate::Writer) {
-                out.number(self.bits());
-            }
-            fn read(input: &mut $crate::Reader<'_>) -> ::std::result::Result<Self, $crate::Malformed> {
-                Self::from_bits(input.number()?).ok_or($crate::Malformed("unknown flags"))
-            }
-        }
-    )*};
+    fn cpp_type(header: &mut Header) -> String {
+        format!("std::pair<{}, {}>", A::cpp_type(header), B::cpp_type(header))
+    }
 }

@@ -2,7 +2,10 @@
 //!
 //! Blocks, ops and values are numbered by the snapshot. A script numbers what it adds from there on.
 
-use crate::{Symbol, wire_enum, wire_struct};
+use crate::{
+    Checked, EdgeKind, FloatPredicate, MemoryOrder, OpFlags, Opcode, Predicate, Prototype, Symbol,
+    Ty, Update, wire_enum, wire_struct,
+};
 
 wire_struct! {
     /// One function, as the host has it.
@@ -17,7 +20,7 @@ wire_struct! {
         /// Where it is defined.
         pub site: Site,
         /// Its `host` flags.
-        pub flags: u32,
+        pub flags: OpFlags,
         /// The width of a pointer.
         pub pointer_bits: u32,
         /// The widest vector of bytes that the function can compare, or 0.
@@ -51,36 +54,6 @@ wire_struct! {
     }
 }
 
-wire_enum! {
-    /// The type of a value.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub enum Ty {
-        /// An integer.
-        0 => Int {
-            /// From 1 to 128.
-            bits: u32,
-        },
-        /// A pointer into the default address space.
-        1 => Ptr,
-        /// IEEE binary32.
-        2 => F32,
-        /// IEEE binary64.
-        3 => F64,
-        /// A vector of integers; a mask if they have one bit.
-        4 => Vector {
-            /// How many integers.
-            lanes: u32,
-            /// The width of each.
-            bits: u32,
-        },
-        /// Any other type. A script can only name one that a snapshot has named.
-        5 => Opaque {
-            /// The host's word for it, as an index into the string table.
-            name: u32,
-        },
-    }
-}
-
 wire_struct! {
     /// The definition of a value.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,9 +70,9 @@ wire_struct! {
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub struct Op {
         /// Its opcode.
-        pub code: u8,
+        pub code: Opcode,
         /// Its flags.
-        pub flags: u32,
+        pub flags: OpFlags,
         /// Its block.
         pub block: u32,
         /// Its results.
@@ -112,6 +85,29 @@ wire_struct! {
         pub detail: Detail,
         /// Its place; unset in a script.
         pub site: Site,
+        /// All else that decides its meaning, as an index into the string table.
+        pub form: Option<u32> => 2,
+        /// The operands that are built into the host's statement, or that must fold to constants.
+        pub fixed: Vec<u32> => 2,
+        /// The memory that a call or an opaque op is known to touch.
+        pub touches: Vec<Touch> => 2,
+    }
+}
+
+wire_struct! {
+    /// One access to memory through an operand.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Touch {
+        /// The operand that is the address.
+        pub operand: u32,
+        /// Whether it reads.
+        pub reads: bool,
+        /// Whether it writes.
+        pub writes: bool,
+        /// Its size.
+        pub bytes: u64,
+        /// The operand that is its size, in place of `bytes`.
+        pub size_operand: Option<u32>,
     }
 }
 
@@ -139,8 +135,8 @@ wire_enum! {
         },
         /// How a compare compares.
         4 => Predicate {
-            /// The predicate's number.
-            predicate: u8,
+            /// The predicate.
+            predicate: Predicate,
         },
         /// What an opaque op is.
         5 => What {
@@ -149,14 +145,64 @@ wire_enum! {
         },
         /// The cases of a switch.
         6 => Cases {
-            /// The first and last value of each, and the position of its successor.
-            cases: Vec<((u128, u128), u32)>,
+            /// The cases.
+            cases: Vec<Case>,
         },
         /// The edges of a dispatch.
         7 => Edges {
-            /// 0 for normal, 1 for fixed, 2 for abnormal.
-            kinds: Vec<u8>,
+            /// One for each successor.
+            kinds: Vec<EdgeKind>,
         },
+        /// How floats are compared.
+        8 => FloatPredicate {
+            /// The predicate.
+            predicate: FloatPredicate,
+        },
+        /// Which arithmetic may overflow.
+        9 => Checked {
+            /// The arithmetic.
+            operation: Checked,
+        },
+        /// How memory is accessed.
+        10 => Memory {
+            /// The alignment in bytes that the op relies on.
+            align: u64,
+            /// Its order, if it is atomic.
+            order: Option<MemoryOrder>,
+            /// What an atomic update stores.
+            update: Option<Update>,
+            /// Where in its first byte a bit-field starts.
+            bit_offset: u32,
+        },
+        /// What a prefetch is for.
+        11 => Prefetch {
+            /// Whether the memory will be written.
+            for_write: bool,
+            /// From 0, for one use, to 3, to keep it in every cache.
+            locality: u8,
+        },
+        /// Inline assembly, as GCC writes it.
+        12 => Asm {
+            /// Its text.
+            text: String,
+            /// The constraint of each result, and then of each operand.
+            constraints: Vec<String>,
+            /// What else it changes.
+            clobbers: Vec<String>,
+        },
+    }
+}
+
+wire_struct! {
+    /// A range of a switch's operand, and where it leads.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Case {
+        /// The first value.
+        pub low: u128,
+        /// The last value.
+        pub high: u128,
+        /// The position of the successor.
+        pub successor: u32,
     }
 }
 
@@ -221,6 +267,11 @@ wire_enum! {
             spot: Spot,
             /// What.
             op: Op,
+            /// How a call passes its arguments. Without it, each is a value of unknown sign.
+            prototype: Option<Prototype> => 2,
+            /// The old op whose handlers take a call's exceptions. If the call ends its block, a
+            /// dispatch follows whose edges are the normal one and then those of that op.
+            handled_like: Option<u32> => 2,
         },
         /// Moves an old op. A terminator takes its edges along.
         1 => Move {
@@ -275,6 +326,14 @@ wire_enum! {
             op: Op,
             /// Its edges. Two may have one target.
             branches: Vec<Branch>,
+        },
+        /// Has a call that is in place call another function, in the same way. Later steps number
+        /// its operands as those of a direct call.
+        7 => SetCallee {
+            /// Which call.
+            op: u32,
+            /// The function, which is declared with the call's own type if the unit lacks it.
+            callee: Symbol,
         },
     }
 }

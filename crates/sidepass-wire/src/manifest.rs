@@ -109,6 +109,10 @@ bitflags::bitflags! {
         const INSTRUMENTS = 1 << 2;
         /// The names and types of the source, which Clang keeps only as debug info.
         const SOURCE_TYPES = 1 << 3;
+        /// The hook for the whole unit.
+        const WHOLE_UNIT = 1 << 4;
+        /// Knowing which declarations come from system headers.
+        const SYSTEM_HEADERS = 1 << 5;
     }
 }
 
@@ -134,6 +138,10 @@ bitflags::bitflags! {
         const EACH_PASS = 1 << 7;
         /// The syntax of each function and variable, and the end of the source. GCC and C only.
         const SYNTAX = 1 << 8;
+        /// The preprocessed tokens of the unit, at the end of the source. GCC and C only.
+        const TOKENS = 1 << 9;
+        /// A function has been compiled to machine code, and its frame has its final size.
+        const FRAME = 1 << 10;
     }
 }
 

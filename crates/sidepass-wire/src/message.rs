@@ -6,8 +6,8 @@
 use std::io::{self, Read, Write};
 
 use crate::{
-    Bytes, Constant, Event, Field, Global, Location, Script, Snapshot, Symbol, Ty, TypeId, Unit,
-    Wire, Writer, wire_enum,
+    Bytes, Constant, Event, Field, Global, Location, Passed, Property, Prototype, Script, Snapshot,
+    Symbol, Ty, TypeId, Unit, Wire, Writer, wire_enum,
 };
 
 /// The largest message. A function of ten million statements fits.
@@ -20,9 +20,10 @@ wire_enum! {
     /// What a shim asks of a server. `pass` is an index into the setup's passes.
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub enum Request {
-        /// Opens the conversation. Its first two numbers are the same in every version.
+        /// Opens the conversation, in the same way in every version. The server names its version
+        /// with [`Reply::Speaks`]; one of version 1 says [`Reply::Done`].
         0 => Hello {
-            /// The shim's protocol version.
+            /// Always [`GREETING_VERSION`](crate::GREETING_VERSION).
             version: u64,
             /// The encoded setup.
             setup: Bytes,
@@ -58,6 +59,11 @@ wire_enum! {
             /// The pass.
             pass: usize,
         },
+        /// Runs the hook for the whole unit.
+        6 => WholeUnit {
+            /// The pass.
+            pass: usize,
+        },
     }
 }
 
@@ -81,7 +87,7 @@ wire_enum! {
             /// Why, for the statistics.
             reason: String,
         },
-        /// The function changed.
+        /// The function is to change. Only version 1 says this; later ones use [`Query::Commit`].
         3 => Edited {
             /// How.
             script: Script,
@@ -90,6 +96,11 @@ wire_enum! {
         4 => Query {
             /// What.
             query: Query,
+        },
+        /// Answers [`Request::Hello`].
+        5 => Speaks {
+            /// The version of the protocol that the rest of the conversation is in.
+            version: u64,
         },
     }
 }
@@ -144,6 +155,8 @@ wire_enum! {
             params: Vec<Ty>,
             /// What it returns.
             result: Option<Ty>,
+            /// What it takes and returns, in place of the two above.
+            prototype: Option<Prototype> => 2,
         },
         /// Gives its `Symbol`.
         10 => CreateGlobal {
@@ -206,6 +219,83 @@ wire_enum! {
             /// Its lines.
             text: String,
         },
+        /// As `ReorderFields`, with unused bytes between the fields. Gives `()`.
+        19 => SpreadFields {
+            /// The struct.
+            ty: TypeId,
+            /// The declared position of each field, and the least gap before it.
+            places: Vec<(usize, u32)>,
+        },
+        /// The bytes of a global that every read is sure to see. Gives `Option<Bytes>`.
+        20 => ConstantBytes {
+            /// The global.
+            symbol: Symbol,
+        },
+        /// Applies a script to the current function, whose numbers then mean nothing. Gives `()`.
+        21 => Commit {
+            /// The script.
+            script: Script,
+        },
+        /// Gives `Option<ValueFacts>`.
+        22 => ValueFacts {
+            /// Of which integer.
+            value: u32,
+        },
+        /// Gives `Vec<Frequency>`, with one for each block, or none.
+        23 => Frequencies,
+        /// Gives the parameters and the result of one of the unit's functions, as
+        /// `(Vec<Ty>, Option<Ty>)`.
+        24 => Signature {
+            /// Which.
+            symbol: Symbol,
+        },
+        /// Makes a function the current one. Gives `Option<Snapshot>`: none if no pass may see it.
+        /// It and the queries below belong to [`Request::WholeUnit`].
+        25 => Open {
+            /// Which.
+            symbol: Symbol,
+        },
+        /// Leaves the current function. Gives `()`.
+        26 => Close,
+        /// Adds a function that only returns. Gives its `Symbol`.
+        27 => CreateFunction {
+            /// Its name, which gets a suffix.
+            name: String,
+            /// Its type.
+            prototype: Prototype,
+        },
+        /// Adds a private copy of a function. Gives its `Symbol`.
+        28 => CloneFunction {
+            /// The original.
+            symbol: Symbol,
+            /// The parameters that the copy lacks, by position, each with the value that it has.
+            bound: Vec<(u32, Constant)>,
+            /// The parameters that it takes after the others.
+            added: Vec<Passed>,
+        },
+        /// Gives `()`.
+        29 => SetInitializer {
+            /// Of which global.
+            symbol: Symbol,
+            /// Its contents. An unknown part stays as it is.
+            contents: Constant,
+        },
+        /// Gives `()`.
+        30 => SetProperty {
+            /// Of which function or global.
+            symbol: Symbol,
+            /// What to set.
+            property: Property,
+        },
+        /// For each part of `Initializer`'s answer that is no aggregate, gives its offset, and what
+        /// precedes it in the literal that it points into, as `Vec<(u64, Bytes)>`. It is empty if
+        /// the global is not the unit's own.
+        31 => InitializerParts {
+            /// Of which global.
+            symbol: Symbol,
+        },
+        /// Gives `Vec<NamedField>`, for the current function.
+        32 => NamedFields,
     }
 }
 

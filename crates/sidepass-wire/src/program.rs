@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{Bytes, Malformed, Reader, Wire, Writer, wire_enum, wire_flags, wire_struct};
+use crate::{Bytes, Header, Malformed, Reader, Wire, Writer, wire_enum, wire_flags, wire_struct};
 
 /// Names a function or a variable. Within a unit, no two have the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +34,9 @@ impl Wire for Symbol {
     }
     fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
         input.get().map(Self)
+    }
+    fn cpp_type(header: &mut Header) -> String {
+        String::cpp_type(header)
     }
 }
 
@@ -113,11 +116,21 @@ impl Unit {
     }
 }
 
-wire_struct! {
-    /// Names a type of the source language, for one unit.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-    pub struct TypeId {
-        index: u32,
+/// Names a type of the source language, for one unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId {
+    index: u32,
+}
+
+impl Wire for TypeId {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.index);
+    }
+    fn read(input: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Ok(Self { index: input.get()? })
+    }
+    fn cpp_type(_: &mut Header) -> String {
+        "wire::TypeId".into()
     }
 }
 
@@ -259,6 +272,128 @@ wire_struct! {
         pub attributes: Vec<(String, Vec<Constant>)>,
         /// Where it is declared.
         pub location: Location,
+        /// The section that it is put in, if that is not the usual one.
+        pub section: Option<String> => 2,
+        /// How the linker treats it.
+        pub linkage: Linkage => 2,
+    }
+}
+
+wire_enum! {
+    /// How the linker treats a function or a global.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Linkage {
+        /// Only this unit can name it.
+        #[default]
+        0 => Private,
+        /// Every unit can name it.
+        1 => Public,
+        /// Only the units of its program or shared library can name it.
+        2 => Hidden,
+        /// Another unit's definition takes its place.
+        3 => Weak,
+        /// Several units define it alike, as an inline function, and the linker keeps any one.
+        4 => Shared,
+    }
+}
+
+wire_enum! {
+    /// Something about a function or a global that a pass can set.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Property {
+        /// The section that it is put in.
+        0 => Section {
+            /// The section's name.
+            name: String,
+        },
+        /// How the linker treats it.
+        1 => Linkage {
+            /// Any but [`Linkage::Shared`].
+            linkage: Linkage,
+        },
+        /// Its least alignment.
+        2 => Alignment {
+            /// A power of two.
+            bytes: u64,
+        },
+        /// The program may write to it, although it was declared `const`.
+        3 => Writable,
+        /// One of `noinline`, `always_inline`, `cold`, `hot` and `used`.
+        4 => Attribute {
+            /// The attribute's name.
+            name: String,
+            /// Whether to add it, or else to take it off.
+            is_set: bool,
+        },
+    }
+}
+
+wire_struct! {
+    /// What the compiler has proved about an integer, wherever it is used.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct ValueFacts {
+        /// Its least and its greatest value, read as unsigned.
+        pub unsigned_range: (u128, u128),
+        /// Its least and its greatest value, read as signed.
+        pub signed_range: (i128, i128),
+        /// The bits that are always clear.
+        pub zeros: u128,
+        /// The bits that are always set.
+        pub ones: u128,
+    }
+}
+
+impl ValueFacts {
+    #[doc(hidden)]
+    pub fn unknown(bits: u32) -> Self {
+        let most = u128::MAX >> (128 - bits);
+        let signed = (!(most >> 1) as i128, (most >> 1) as i128);
+        Self { unsigned_range: (0, most), signed_range: signed, zeros: 0, ones: 0 }
+    }
+}
+
+wire_struct! {
+    /// How often a block runs.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct Frequency {
+        /// For each thousand calls of its function: by a profile, or else by the compiler's guess.
+        pub per_thousand_calls: u64,
+        /// In all, if the compile has a profile.
+        pub count: Option<u64>,
+    }
+}
+
+wire_enum! {
+    /// What a statement does with a field.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum UseKind {
+        /// It reads the field, or a part of it.
+        0 => Read,
+        /// It writes there.
+        1 => Write,
+        /// It only takes an address.
+        2 => Address,
+    }
+}
+
+wire_struct! {
+    /// A field that a statement names.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct NamedField {
+        /// The op of the statement.
+        pub op: u32,
+        /// The value that is the address of the struct.
+        pub object: u32,
+        /// The struct or union, with no qualifiers.
+        pub ty: TypeId,
+        /// The field's position in it.
+        pub field: u32,
+        /// What is done with it.
+        pub kind: UseKind,
     }
 }
 
@@ -466,99 +601,5 @@ wire_struct! {
         pub callee: Option<Symbol>,
         /// Where it stands.
         pub location: Location,
-    }
-}
-
-wire_enum! {
-    /// Something that happened in the compiler.
-    #[derive(Clone, Debug, PartialEq, Eq)]
-    #[non_exhaustive]
-    pub enum Event {
-        /// The preprocessor has entered a file.
-        #[non_exhaustive]
-        0 => Include {
-            /// Its path.
-            file: String,
-        },
-        /// The parser has finished a struct, union or enum.
-        1 => Type {
-            /// The type.
-            ty: TypeId,
-        },
-        /// The parser has finished a declaration.
-        2 => Declaration {
-            /// The declaration.
-            declaration: Declaration,
-        },
-        /// The parser has finished the body of a function.
-        3 => ParsedFunction {
-            /// The function.
-            declaration: Declaration,
-        },
-        /// The parser has met a pragma that the pass registered.
-        #[non_exhaustive]
-        4 => Pragma {
-            /// Its namespace and name, with a space between them.
-            name: String,
-            /// The tokens after that.
-            tokens: Vec<String>,
-            /// Where it stands.
-            location: Location,
-        },
-        /// The parser has met an attribute that the pass registered.
-        #[non_exhaustive]
-        5 => Attribute {
-            /// Its name.
-            name: String,
-            /// Its arguments.
-            args: Vec<Constant>,
-            /// The name of the declaration or type that it is on.
-            subject: String,
-            /// Where it stands.
-            location: Location,
-        },
-        /// The interprocedural passes are about to start.
-        6 => BeforeIpa,
-        /// The interprocedural passes are over.
-        7 => AfterIpa,
-        /// The passes that follow them are about to start on a function.
-        8 => BeforeAllPasses {
-            /// The function.
-            function: Symbol,
-        },
-        /// Those passes are over for a function.
-        9 => AfterAllPasses {
-            /// The function.
-            function: Symbol,
-        },
-        /// One of the host's passes is about to run.
-        #[non_exhaustive]
-        10 => BeforePass {
-            /// The host's name for it.
-            pass: String,
-            /// The function, unless the pass works on the whole unit.
-            function: Option<Symbol>,
-        },
-        /// One of the host's passes has run.
-        #[non_exhaustive]
-        11 => AfterPass {
-            /// The host's name for it.
-            pass: String,
-            /// The function, unless the pass works on the whole unit.
-            function: Option<Symbol>,
-        },
-        /// The parser has finished a function or a declaration at file scope.
-        12 => Syntax {
-            /// What it says.
-            syntax: crate::Syntax,
-        },
-        /// The parser has reached the end of the source, and has sent all its syntax.
-        13 => ParsedUnit,
-        /// The definition of a struct has just ended. A pass gets this as its `layout` hook.
-        #[doc(hidden)]
-        14 => Layout {
-            /// The struct.
-            ty: TypeId,
-        },
     }
 }

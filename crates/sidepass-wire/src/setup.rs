@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use crate::{Events, Malformed, Placement, Reader, Wants, Writer, wire_enum, wire_struct};
+use crate::{
+    Abilities, Events, Malformed, Placement, Reader, Wants, Writer, wire_enum, wire_struct,
+};
 
 wire_struct! {
     /// The passes of a compile, and what to do around them.
@@ -38,6 +40,8 @@ wire_struct! {
         pub digest: String,
         /// Passes, by index, that must not see one of the sources of a call that compiles several.
         pub skipped_sources: Vec<(usize, String)>,
+        /// What the shim was built to do.
+        pub abilities: Abilities => 2,
     }
 }
 
@@ -90,5 +94,31 @@ wire_enum! {
         0 => Fail,
         /// The function is compiled unchanged, with a warning.
         1 => Skip,
+    }
+}
+
+impl PassSetup {
+    /// Each ability that the pass needs, with the words for why.
+    #[doc(hidden)]
+    pub fn needs(&self) -> impl Iterator<Item = (Abilities, &'static str)> {
+        use Abilities as A;
+        let parsing =
+            Events::INCLUDE | Events::TYPE | Events::DECLARATION | Events::PARSED_FUNCTION;
+        let (wants, hears) = (|it| self.wants.contains(it), |it| self.events.intersects(it));
+        let is_named = matches!(self.placement, Placement::Gcc { .. });
+        let all = [
+            (self.placement == Placement::File, A::MODULES, "works on files"),
+            (wants(Wants::LAYOUT), A::LAYOUT, "works on the layout of structs"),
+            (is_named, A::NAMED_PLACES, "is placed by a named compiler pass"),
+            (hears(parsing), A::PARSER_EVENTS, "listens to the parser"),
+            (hears(Events::SYNTAX | Events::TOKENS), A::SYNTAX, "listens to the parser"),
+            (hears(Events::ALL_PASSES | Events::EACH_PASS), A::PASS_EVENTS, "listens to each pass"),
+            (!self.pragmas.is_empty(), A::PRAGMAS, "registers a pragma"),
+            (!self.attributes.is_empty(), A::ATTRIBUTES, "registers an attribute"),
+            (wants(Wants::SYSTEM_HEADERS), A::SYSTEM_HEADERS, "asks about system headers"),
+            (wants(Wants::WHOLE_UNIT), A::WHOLE_UNIT, "works on the whole unit"),
+            (hears(Events::FRAME), A::FRAMES, "listens to frame sizes"),
+        ];
+        all.into_iter().filter(|need| need.0).map(|(_, ability, words)| (ability, words))
     }
 }

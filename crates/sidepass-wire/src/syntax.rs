@@ -164,6 +164,54 @@ wire_enum! {
 }
 
 wire_struct! {
+    /// A whole unit as the preprocessor hands it to the parser. Nothing in it is folded, so it is
+    /// the same under any layout of its structs.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct Tokens {
+        /// Each different text. A pragma starts with `#pragma`, and ends with an empty one.
+        pub words: Vec<String>,
+        /// Each file, and whether it is a system header.
+        pub files: Vec<(String, bool)>,
+        /// In order. Every list is empty if the parser has read something else, as from a
+        /// precompiled header, or where `#if` tests a macro that `#pragma GCC target` defines.
+        pub tokens: Vec<Token>,
+        /// The bytes of a `short`, an `int`, a `long`, a `long long`, a pointer and a `long double`.
+        pub sizes: Vec<u32>,
+        /// Whether a plain `char` has a sign.
+        pub is_char_signed: bool,
+    }
+}
+
+wire_struct! {
+    /// One of [`Tokens`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct Token {
+        /// An index into [`Tokens::words`].
+        pub word: u32,
+        /// Where it stands. All that a macro expands to stands at the macro's name.
+        pub at: Position,
+        /// If a macro gave it: a number for that use of the macro, and where the token is written.
+        pub from_macro: Option<(u32, Position)>,
+    }
+}
+
+wire_struct! {
+    /// The place of a [`Token`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct Position {
+        /// An index into [`Tokens::files`].
+        pub file: u32,
+        /// From 1, or 0 if it is unknown.
+        pub line: u32,
+        /// In bytes from 1, or 0 if it is unknown.
+        pub column: u32,
+    }
+}
+
+wire_struct! {
     /// A struct or union, without qualifiers and typedef names.
     #[derive(Clone, Debug, PartialEq, Eq)]
     #[non_exhaustive]

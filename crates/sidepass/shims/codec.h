@@ -1,7 +1,6 @@
 // The encoding of every message, as in sidepass-wire's codec.rs.
 //
-// A struct names its members with FIELDS, and is encoded as those in order. A Rust enum is a
-// OneOf, whose alternatives are in the order of their tags.
+// The messages themselves are in wire.h, which sidepass-wire generates.
 #pragma once
 
 #include <cstdint>
@@ -14,10 +13,6 @@
 #include <vector>
 
 #include "one_of.h"
-
-#define FIELDS(...)                                                                                \
-    template <class Out> void write_fields(Out &out_) const { out_.put_all(__VA_ARGS__); }         \
-    template <class In> void read_fields(In &in_) { in_.read_all(__VA_ARGS__); }
 
 namespace sidepass {
 
@@ -39,7 +34,14 @@ inline void require(bool holds, const char *reason) {
 template <class T>
 constexpr bool is_number = std::is_unsigned_v<T> || std::is_enum_v<T> || std::is_same_v<T, u128>;
 
+// The answer to a query that has none.
+struct Nothing {};
+
 struct Writer {
+    explicit Writer(u64 version) : version(version) {}
+
+    // Fields that came after this version of the protocol are left out.
+    u64 version;
     std::string bytes;
 
     template <class N> void number(N rest) {
@@ -72,23 +74,27 @@ struct Writer {
             number(value);
         else if constexpr (is_number<T>)
             number(u64(value));
+        else if constexpr (std::is_base_of_v<AnyOneOf, T>)
+            put(static_cast<const typename T::OneOf &>(value));
         else if constexpr (!std::is_empty_v<T>)
-            value.write_fields(*this);
+            T::visit_fields(value, *this);
     }
-    template <class... T> void put_all(const T &...values) { (put(values), ...); }
+    template <class T> void code(const T &field) { put(field); }
 };
 
 // Never reads past the end, and never trusts a length.
 class Reader {
   public:
-    explicit Reader(std::string_view bytes) : rest(bytes) {}
+    Reader(std::string_view bytes, u64 version) : version(version), rest(bytes) {}
+
+    u64 version;
 
     template <class T> T get() {
         T value{};
         read(value);
         return value;
     }
-    template <class... T> void read_all(T &...values) { (read(values), ...); }
+    template <class T> void code(T &field) { read(field); }
 
   private:
     static constexpr int max_depth = 200;
@@ -144,15 +150,17 @@ class Reader {
             value = T(number(u128(T::Last)));
         else if constexpr (is_number<T>)
             value = T(number(std::numeric_limits<T>::max()));
+        else if constexpr (std::is_base_of_v<AnyOneOf, T>)
+            read(static_cast<typename T::OneOf &>(value));
         else if constexpr (!std::is_empty_v<T>)
-            value.read_fields(*this);
+            T::visit_fields(value, *this);
     }
 };
 
-// Joins lambdas into one visitor of a OneOf.
-template <class... F> struct Cases : F... {
-    using F::operator()...;
-};
-template <class... F> Cases(F...) -> Cases<F...>;
+namespace wire {
+using TypeId = u32;
+// Deeper initialisers are sent as Unknown.
+constexpr int max_constant_depth = 100;
+} // namespace wire
 
 } // namespace sidepass

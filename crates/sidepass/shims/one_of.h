@@ -12,12 +12,9 @@ namespace sidepass {
 // Trivial alternatives need no code of their own.
 template <class T> constexpr bool is_plain = std::is_trivially_copyable_v<T>;
 
-template <class First, class... Rest> class OneOf {
-    template <class T> static constexpr std::size_t tag_of() {
-        std::size_t tag = 0;
-        (void)(std::is_same_v<T, First> || ((tag++, std::is_same_v<T, Rest>) || ...) || ++tag);
-        return tag;
-    }
+struct AnyOneOf {};
+
+template <class First, class... Rest> class OneOf : public AnyOneOf {
     static constexpr std::size_t largest() {
         std::size_t size = sizeof(First);
         ((size = sizeof(Rest) > size ? sizeof(Rest) : size), ...);
@@ -26,13 +23,18 @@ template <class First, class... Rest> class OneOf {
 
   public:
     static constexpr std::size_t count = 1 + sizeof...(Rest);
+    template <class T> static constexpr std::size_t tag_of() {
+        std::size_t tag = 0;
+        (void)(std::is_same_v<T, First> || ((tag++, std::is_same_v<T, Rest>) || ...) || ++tag);
+        return tag;
+    }
 
     OneOf() { new (storage.bytes) First(); }
     template <class T, class = std::enable_if_t<tag_of<T>() < count>>
     OneOf(T value) : which(tag_of<T>()) {
         new (storage.bytes) T(std::move(value));
     }
-    OneOf(const OneOf &other) : storage(other.storage), which(other.which) {
+    OneOf(const OneOf &other) : AnyOneOf(), storage(other.storage), which(other.which) {
         (copy<First>(other), ..., copy<Rest>(other));
     }
     OneOf(OneOf &&other) noexcept : storage(other.storage), which(other.which) {

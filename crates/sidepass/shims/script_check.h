@@ -30,6 +30,7 @@ class ScriptCheck {
         is_closed.resize(arg_counts.size());
         is_needed.assign(snapshot.blocks.size(), true);
         is_needed.resize(arg_counts.size());
+        awaits_dispatch.resize(arg_counts.size());
     }
 
     void run() {
@@ -62,13 +63,14 @@ class ScriptCheck {
         const wire::Op *op;
         u32 block;
         bool is_in_place;
+        size_t lost_operands = 0;
     };
 
     const wire::Script &script;
     std::vector<Known> ops;
     size_t old_ops;
     std::vector<size_t> arg_counts;
-    std::vector<bool> defined, is_closed, is_needed;
+    std::vector<bool> defined, is_closed, is_needed, awaits_dispatch;
 
     u32 need(u32 block) {
         require(block < is_needed.size(), "it names a block that does not exist");
@@ -80,7 +82,7 @@ class ScriptCheck {
         return ops[op];
     }
     Known &statement(u32 op) {
-        require(op < old_ops && !(ops[op].op->flags & wire::flag::Implicit),
+        require(op < old_ops && !(ops[op].op->flags & wire::op_flags::Implicit),
                 "it names an op that is no statement");
         return ops[op];
     }
@@ -100,7 +102,8 @@ class ScriptCheck {
         if (is_terminator(lifted.op->code)) is_closed[lifted.block] = false;
     }
     void close(const wire::Spot &spot) {
-        require(!spot.before && !is_closed[spot.block], "it gives a block two terminators");
+        require(!spot.before && !is_closed[spot.block] && !awaits_dispatch[spot.block],
+                "it gives a block two terminators");
         is_closed[spot.block] = true;
     }
 
@@ -130,13 +133,26 @@ class ScriptCheck {
     void check(const wire::step::Insert &step) {
         check(step.spot);
         require(!is_terminator(step.op.code), "it inserts a terminator");
+        require(!step.handled_like || *step.handled_like < old_ops, "it takes handlers from no op");
         check(step.op, 0);
+        if (step.op.flags & wire::op_flags::EndsBlock) {
+            require(step.op.code == wire::Opcode::Call && step.handled_like && !step.spot.before &&
+                        !is_closed[step.spot.block],
+                    "it ends a block with an op that has no handlers");
+            awaits_dispatch[step.spot.block] = true;
+        }
+    }
+    void check(const wire::step::SetCallee &step) {
+        const Known &call = known(step.op);
+        require(call.is_in_place && call.op->code == wire::Opcode::Call,
+                "it sets the callee of no call");
+        if (!call.op->detail.is<wire::detail::Symbol>()) ops[step.op].lost_operands = 1;
     }
     void check(const wire::step::Move &step) {
         check(step.spot);
         Known &moved = statement(step.op);
         if (is_terminator(moved.op->code)) close(step.spot);
-        moved = {moved.op, step.spot.block, true};
+        moved.block = step.spot.block, moved.is_in_place = true;
     }
     void check(const wire::step::Copy &step) {
         check(step.spot);
@@ -155,7 +171,7 @@ class ScriptCheck {
     void check(const wire::step::SetOperand &step) {
         const Known &user = known(step.op);
         require(user.is_in_place && !is_arithmetic(user.op->code) &&
-                    step.index < user.op->operands.size(),
+                    step.index + user.lost_operands < user.op->operands.size(),
                 "it sets an operand that is not there");
         use({step.value});
     }
@@ -168,62 +184,37 @@ class ScriptCheck {
     void check(const wire::step::Terminate &step) {
         check(step.spot);
         require(is_terminator(step.op.code), "it ends a block with no terminator");
+        bool is_dispatch = step.op.code == wire::Opcode::Dispatch;
+        require(is_dispatch == awaits_dispatch[step.spot.block] &&
+                    (!is_dispatch || step.branches.size() == 2),
+                "it has a dispatch that fits no call");
         check(step.op, step.branches.size());
+        awaits_dispatch[step.spot.block] = false;
         close(step.spot);
         for (const wire::Branch &branch : step.branches) check(branch);
     }
 
-    template <class Detail> static const Detail *detail(const wire::Op &op) {
-        return op.detail.template as<Detail>();
-    }
-
     static bool has_shape(const wire::Op &op, size_t successors) {
-        using C = wire::Opcode;
-        auto counts = [&](size_t operands, size_t results, size_t edges = 0) {
-            return op.operands.size() == operands && op.results.size() == results &&
-                   successors == edges;
-        };
-        switch (op.code) {
-        case C::Func:
-        case C::Opaque:
-        case C::Dispatch:
-        case C::Kill: return false;
-        case C::Const: return counts(0, 1) && detail<wire::detail::Bits>(op);
-        case C::Undef: return counts(0, 1);
-        case C::Address: return counts(0, 1) && detail<wire::detail::Symbol>(op);
-        case C::String: return counts(0, 1) && detail<wire::detail::Bytes>(op);
-        case C::Compare: return counts(2, 1) && detail<wire::Predicate>(op);
-        case C::Select: return counts(3, 1);
-        case C::Copy:
-        case C::ZeroExtend:
-        case C::SignExtend:
-        case C::Truncate:
-        case C::PtrToInt:
-        case C::IntToPtr:
-        case C::TrailingZeros:
-        case C::LeadingZeros:
-        case C::Load:
-        case C::Hide: return counts(1, 1);
-        case C::MaskAll:
-        case C::MaskFirstClear: return counts(1, 1) || counts(2, 1);
-        case C::Store: return counts(2, 0);
-        case C::Call:
-            return op.results.size() <= 1 &&
-                   (detail<wire::detail::Symbol>(op) || !op.operands.empty());
-        case C::Br: return counts(0, 0, 1);
-        case C::CondBr: return counts(1, 0, 2);
-        case C::Return: return counts(0, 0) || counts(1, 0);
-        case C::Resume:
-        case C::Unreachable: return counts(0, 0);
-        case C::Switch: {
-            auto cases = detail<wire::detail::Cases>(op);
-            if (!cases || successors == 0 || !counts(1, 0, successors)) return false;
-            for (const wire::Case &entry : cases->cases)
+        const wire::OpRow &row = row_of(op.code);
+        if (auto switched = op.detail.as<wire::detail::Cases>())
+            for (const wire::Case &entry : switched->cases)
                 if (entry.successor >= successors) return false;
-            return true;
+        bool lacks_callee = op.code == wire::Opcode::Call && op.operands.empty() &&
+                            !op.detail.is<wire::detail::Symbol>();
+        if (auto assembly = op.detail.as<wire::detail::Asm>())
+            if (assembly->constraints.size() != op.operands.size() + op.results.size())
+                return false;
+        if (auto memory = op.detail.as<wire::detail::Memory>()) {
+            bool is_atomic = op.flags & wire::op_flags::Atomic || op.code == wire::Opcode::Fence ||
+                             op.code == wire::Opcode::AtomicUpdate;
+            if (memory->align == 0 || memory->align & (memory->align - 1) || memory->align >> 32 ||
+                (is_atomic && !memory->order) ||
+                (op.code == wire::Opcode::AtomicUpdate && !memory->update))
+                return false;
         }
-        default: return counts(2, 1);
-        }
+        return !(row.traits & wire::op_traits::Original) && !lacks_callee &&
+               row.operands.admits(op.operands.size()) && row.results.admits(op.results.size()) &&
+               row.successors.admits(successors) && (!row.detail || row.detail == op.detail.tag());
     }
 };
 

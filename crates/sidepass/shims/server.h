@@ -105,7 +105,7 @@ class Server {
         int descriptor = mkstemps(file.data(), strlen(".recording"));
         FILE *out = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
         if (!out) return std::nullopt;
-        Writer server;
+        Writer server(version);
         server.put(path);
         std::string header = "sidepass recording\n" + framed(server.bytes);
         fwrite(header.data(), 1, header.size(), out);
@@ -116,6 +116,8 @@ class Server {
         return std::nullopt;
     }
 
+    // The version of the protocol that it speaks, once it has answered the greeting.
+    u64 version = 1;
     // How much of the unit's string table it has been sent.
     size_t strings_sent = 0;
 

@@ -2,6 +2,7 @@
 //!
 //! Compilers load code from here, so a folder that another user could write to is never used.
 //! An entry appears by one rename, so a reader needs no lock and a kill leaves nothing half made.
+//! Each file ends with a seal, the hash of the rest, so one that was damaged later is made again.
 
 use std::env;
 use std::fs::{self, DirBuilder, File};
@@ -9,15 +10,18 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use rustix::fs::{Access, FlockOperation};
 use rustix::process::geteuid;
 use sidepass_wire::{Reader, Wire, Writer, wire_struct};
 
 use crate::output;
 
-/// A folder with less room than this counts as full.
-const ROOM_NEEDED: u64 = 16 << 20;
+/// The folder of what [`remember`] keeps.
+const KNOWN: &str = "known";
+
+/// Keys share a file if this many of their first hex digits agree, which bounds the files' number.
+const SLOT_DIGITS: usize = 3;
 
 /// Hashing a file up to this size is as quick as looking its digest up.
 const SMALL_FILE: u64 = 64 << 10;
@@ -81,34 +85,80 @@ pub fn remember<T: Wire>(
     key: &impl Wire,
     compute: impl FnOnce(&mut Vec<Stamp>) -> Result<T>,
 ) -> Result<T> {
-    // The cache itself may be open to readers, and a lax umask would let them write to a file.
-    let (Some(folder), Ok(own_path)) = (private_folder("known"), env::current_exe()) else {
+    let (Ok(folder), Some(own)) = (&*FOLDER, &*OWN_PROGRAM) else {
         return compute(&mut Vec::new());
     };
-    let path = folder.join(format!("{kind}-{}", digest(&(digest(key), own_path.clone()))));
-    if let Some(known) = recall(&path) {
+    let key = digest(&(digest(key), own.path.clone()));
+    let path = folder.root.join(KNOWN).join(format!("{kind}-{}", &key[..SLOT_DIGITS]));
+    if let Some(known) = recall(&path, &key, own) {
         return Ok(known);
     }
-    // Another build of sidepass may encode or compute the value in another way.
-    let mut sources = vec![Stamp::of(&own_path)];
+    let mut sources = Vec::new();
     let value = compute(&mut sources)?;
-    let _ = output::write_file(&path, &Writer::default().put(&sources).put(&value).0);
+    // The cache itself may be open to readers, and a lax umask would let them write to a file.
+    if private_folder(KNOWN).is_some() {
+        let record = Writer::default().put(&key).put(own).put(&sources).put(&value).0.clone();
+        let _ = output::write_file(&path, &sealed(record));
+    }
     Ok(value)
 }
 
-fn recall<T: Wire>(path: &Path) -> Option<T> {
+fn recall<T: Wire>(path: &Path, key: &str, own: &Stamp) -> Option<T> {
     let bytes = fs::read(path).ok()?;
-    let mut input = Reader::new(&bytes);
+    let mut input = Reader::new(unsealed(&bytes)?);
+    // Another build of sidepass may encode or compute the value in another way.
+    if input.get::<String>().ok()? != key || input.get::<Stamp>().ok()? != *own {
+        return None;
+    }
     let sources: Vec<Stamp> = input.get().ok()?;
-    sources.iter().all(Stamp::is_current).then(|| input.get().ok())?
+    if !sources.iter().all(Stamp::is_current) {
+        return None;
+    }
+    input.get().ok()
 }
 
-/// The path of `file` in the entry `key`, if that was built.
-pub fn find(key: &str, file: &str) -> Option<PathBuf> {
-    FOLDERS.readable.iter().map(|root| root.join(key).join(file)).find(|path| path.is_file())
+/// Linkers and loaders ignore what follows the contents of an ELF file.
+fn sealed(mut contents: Vec<u8>) -> Vec<u8> {
+    contents.extend(blake3::hash(&contents).as_bytes());
+    contents
 }
 
-/// Like [`find`], but a missing file is first made by `build` in the empty folder that it is given.
+fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
+    let (contents, seal) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
+    (blake3::hash(contents) == *seal).then_some(contents)
+}
+
+/// The state of a file that [`find_or_build`] made, or of a copy of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Missing,
+    Damaged,
+    Whole,
+}
+
+impl State {
+    /// The file is read only when it has changed since it was last found whole.
+    pub fn of(path: &Path) -> Self {
+        let check = remember("whole", &path.to_owned(), |sources| {
+            sources.push(Stamp::of(path));
+            unsealed(&fs::read(path)?).context("the seal is broken")?;
+            Ok(true)
+        });
+        match check {
+            Ok(_) => Self::Whole,
+            Err(_) if path.exists() => Self::Damaged,
+            Err(_) => Self::Missing,
+        }
+    }
+}
+
+/// Where `file` of the entry `key` is, or would be.
+pub fn path_of(key: &str, file: &str) -> Result<PathBuf> {
+    Ok(folder()?.root.join(key).join(file))
+}
+
+/// The path of `file` in the entry `key`. If it is missing or damaged, `build` first makes it in
+/// the empty folder that it is given.
 ///
 /// Of all the processes that miss at once, one builds and the others wait.
 pub fn find_or_build(
@@ -116,30 +166,33 @@ pub fn find_or_build(
     file: &str,
     build: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    if let Some(path) = find(key, file) {
+    let path = path_of(key, file)?;
+    if State::of(&path) == State::Whole {
         return Ok(path);
     }
     let root = writable_folder()?;
     let cannot_write = || format!("cannot write to the cache {}", root.display());
     let lock = File::create(root.join(format!("{key}.lock"))).with_context(cannot_write)?;
     rustix::fs::flock(&lock, FlockOperation::LockExclusive).with_context(cannot_write)?;
-    if let Some(path) = find(key, file) {
-        return Ok(path);
+    match State::of(&path) {
+        State::Whole => return Ok(path),
+        State::Damaged => output::note(format_args!("{} is damaged", path.display())),
+        State::Missing => {}
     }
-    FOLDERS.passed_over.iter().for_each(output::note);
 
     let prefix = format!("{key}.work-");
     remove_leftovers(root, &prefix);
     let work =
         tempfile::Builder::new().prefix(&prefix).tempdir_in(root).with_context(cannot_write)?;
     build(work.path())?;
-    let (built, entry) = (work.path().join(file), root.join(key));
-    File::open(&built)
-        .and_then(|built| built.sync_all())
-        .and_then(|()| create_private(&entry))
-        .and_then(|()| fs::rename(built, entry.join(file)))
+    let built = work.path().join(file);
+    fs::read(&built)
+        .and_then(|contents| fs::write(&built, sealed(contents)))
+        .and_then(|()| File::open(&built)?.sync_all())
+        .and_then(|()| create_private(&root.join(key)))
+        .and_then(|()| fs::rename(&built, &path))
         .with_context(cannot_write)?;
-    Ok(entry.join(file))
+    Ok(path)
 }
 
 /// Removes the work folders of builds that were killed.
@@ -153,69 +206,53 @@ fn remove_leftovers(root: &Path, prefix: &str) {
 
 /// A folder of the cache that only this user can read.
 pub fn private_folder(name: &str) -> Option<PathBuf> {
-    let folder = FOLDERS.writable.as_ref()?.join(name);
+    let folder = writable_folder().ok()?.join(name);
     create_private(&folder).ok().map(|()| folder)
 }
 
 /// Where new entries go.
 pub fn writable_folder() -> Result<&'static Path> {
-    FOLDERS.writable.as_deref().with_context(|| {
-        let reasons = FOLDERS.passed_over.join("; ");
-        format!("{reasons}; set SIDEPASS_CACHE to a folder of your own")
-    })
+    let Folder { root, is_writable } = folder()?;
+    ensure!(*is_writable, unusable(root, "is read-only"));
+    Ok(root)
 }
 
-static FOLDERS: LazyLock<Folders> = LazyLock::new(Folders::choose);
-
-#[derive(Default)]
-struct Folders {
-    readable: Vec<PathBuf>,
-    writable: Option<PathBuf>,
-    /// Why each folder before the writable one is not it.
-    passed_over: Vec<String>,
+fn folder() -> Result<&'static Folder> {
+    FOLDER.as_ref().map_err(|problem| anyhow!("{problem}"))
 }
 
-impl Folders {
-    /// Takes the user's cache folder and, if that cannot be written, one among the temporary files.
-    fn choose() -> Self {
+fn unusable(root: &Path, why: &str) -> String {
+    format!("the cache {} {why}; set SIDEPASS_CACHE to a folder of your own", root.display())
+}
+
+static FOLDER: LazyLock<Result<Folder, String>> = LazyLock::new(Folder::open);
+
+static OWN_PROGRAM: LazyLock<Option<Stamp>> =
+    LazyLock::new(|| env::current_exe().ok().map(|path| Stamp::of(&path)));
+
+struct Folder {
+    root: PathBuf,
+    is_writable: bool,
+}
+
+impl Folder {
+    fn open() -> Result<Self, String> {
         let variable = |name| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-        let usual = variable("SIDEPASS_CACHE")
+        let user = geteuid().as_raw();
+        let chosen = variable("SIDEPASS_CACHE")
             .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("sidepass")))
-            .or_else(|| Some(variable("HOME")?.join(".cache/sidepass")));
-        let spare = env::temp_dir().join(format!("sidepass-{}", geteuid().as_raw()));
-        let mut folders = Self::default();
-        for candidate in usual.into_iter().chain([spare]) {
-            match folders.admit(&candidate) {
-                Ok(()) => break,
-                Err(why) => {
-                    folders.passed_over.push(format!("the cache {} {why}", candidate.display()))
-                }
-            }
-        }
-        folders
-    }
-
-    fn admit(&mut self, candidate: &Path) -> Result<(), String> {
-        let (folder, root) = create_private(candidate)
-            .and_then(|()| fs::canonicalize(candidate))
+            .or_else(|| Some(variable("HOME")?.join(".cache/sidepass")))
+            .unwrap_or_else(|| env::temp_dir().join(format!("sidepass-{user}")));
+        let (folder, root) = create_private(&chosen)
+            .and_then(|()| fs::canonicalize(&chosen))
             .and_then(|root| Ok((fs::metadata(&root)?, root)))
-            .map_err(|error| format!("cannot be made: {error}"))?;
-        if folder.uid() != geteuid().as_raw() || folder.mode() & 0o022 != 0 {
-            return Err("can be written by other users".to_owned());
+            .map_err(|error| unusable(&chosen, &format!("cannot be made: {error}")))?;
+        if folder.uid() != user || folder.mode() & 0o022 != 0 {
+            return Err(unusable(&chosen, "can be written by other users"));
         }
-        self.readable.push(root.clone());
-        if folder.mode() & 0o200 == 0 || rustix::fs::access(&root, Access::WRITE_OK).is_err() {
-            return Err("is read-only".to_owned());
-        }
-        // File systems that have no size of their own report no blocks at all.
-        let is_full = rustix::fs::statvfs(&root).is_ok_and(|disk| {
-            disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < ROOM_NEEDED
-        });
-        if is_full {
-            return Err("is full".to_owned());
-        }
-        self.writable = Some(root);
-        Ok(())
+        let is_writable =
+            folder.mode() & 0o200 != 0 && rustix::fs::access(&root, Access::WRITE_OK).is_ok();
+        Ok(Self { root, is_writable })
     }
 }
 

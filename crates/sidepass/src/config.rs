@@ -35,6 +35,14 @@ pub struct Config {
     on_error: Option<OnError>,
     #[serde(rename = "pass")]
     passes: Vec<Pass>,
+    pub layout: Layout,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layout {
+    /// The program's own functions that hand out memory, or take it back.
+    pub allocators: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -87,13 +95,15 @@ impl Value {
 }
 
 impl Config {
+    /// The first config at or above a source file or, with none, the current folder.
+    pub fn find(source: Option<&Path>) -> Option<PathBuf> {
+        let start = source.map_or_else(env::current_dir, Path::canonicalize).ok()?;
+        start.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
+    }
+
     /// The first config at or above the current folder, or else above the source file.
     pub fn nearest(source: Option<&Path>) -> Result<Option<Self>> {
-        let above = |start: PathBuf| {
-            start.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
-        };
-        let found = env::current_dir().ok().and_then(above);
-        let Some(path) = found.or_else(|| above(source?.canonicalize().ok()?)) else {
+        let Some(path) = Self::find(None).or_else(|| Self::find(Some(source?))) else {
             return Ok(None);
         };
         // A config names programs to run, and anyone can leave one in /tmp.

@@ -2,13 +2,18 @@
 
 mod bisect;
 mod cache;
+mod change;
 mod commands;
 mod compiler;
 mod config;
 mod document;
+mod format;
+mod log;
 mod output;
 mod pipeline;
+mod profile_report;
 mod report;
+mod snapshot;
 mod view;
 
 use std::process::ExitCode;
@@ -27,7 +32,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match commands::Command::for_a_compile().unwrap_or_else(|| Cli::parse().command).run() {
         Ok(code) => code,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, bail};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::document::Source;
-use crate::output::printable;
+use crate::output::{self, printable};
 
 /// A longer cell pushes its own row out, and does not widen all the others.
 const MAX_COLUMN_WIDTH: usize = 48;
@@ -22,6 +23,10 @@ pub struct Remark {
     pub pass: String,
     pub kind: Kind,
     pub function: Option<String>,
+    /// The function's symbol, if that is not its name.
+    pub symbol: Option<String>,
+    /// What the names of the pass's dumps start with, if it wrote any.
+    pub dump: Option<String>,
     pub file: Option<String>,
     pub line: Option<u32>,
     pub message: String,
@@ -55,11 +60,71 @@ impl Remark {
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<Remark>> {
-    let source = Source::read(path)?;
-    let remarks = serde_json::Deserializer::from_str(source.whole().text);
-    let remarks: Result<_, _> = remarks.into_iter().collect();
-    remarks.map_err(|error| anyhow!("{} is not a file of remarks: {error}", source.name))
+/// Reads a file of remarks, or a profile.
+pub fn open(path: &Path) -> Result<Source> {
+    // A tear may fall inside a character.
+    Source::read_with(path, |_, bytes| match bytes.starts_with(b"{") {
+        true => Ok(String::from_utf8_lossy(&bytes).into_owned().into()),
+        false => Ok(bytes),
+    })
+}
+
+/// The whole remarks of a file. A line that a failed write has torn gets a warning.
+pub fn read(source: &Source) -> Result<Vec<Remark>> {
+    let name = &source.name;
+    let (remarks, torn) = parse(source.whole().text.as_bytes())
+        .with_context(|| format!("{name} is not a file of remarks"))?;
+    match torn[..] {
+        [] => {}
+        [line] => output::warning(format_args!("{name}:{line}: a torn remark is left out")),
+        [line, ..] => output::warning(format_args!(
+            "{name}:{line}: a torn remark is left out, and {} more after it",
+            torn.len() - 1
+        )),
+    }
+    Ok(remarks)
+}
+
+/// The remarks, and the number of each torn line.
+fn parse(mut rest: &[u8]) -> Result<(Vec<Remark>, Vec<usize>)> {
+    let (mut remarks, mut torn) = (Vec::new(), Vec::new());
+    let mut line_number = 1;
+    while let Some(&first) = rest.first() {
+        let mut stream = serde_json::Deserializer::from_slice(rest).into_iter();
+        let length = match if first.is_ascii_whitespace() { None } else { stream.next() } {
+            None => 1,
+            Some(Ok(remark)) => {
+                remarks.push(remark);
+                stream.byte_offset()
+            }
+            Some(Err(error)) => {
+                let line = rest.split(|&byte| byte == b'\n').next().unwrap_or(rest);
+                if !is_torn(line) {
+                    let text = error.to_string();
+                    let problem = text.rsplit_once(" at line ").map_or(&*text, |parts| parts.0);
+                    bail!("{problem} at line {}", line_number + error.line().saturating_sub(1));
+                }
+                torn.push(line_number);
+                remarks.extend(appended_remark(line));
+                line.len()
+            }
+        };
+        line_number += rest[..length].iter().filter(|&&byte| byte == b'\n').count();
+        rest = &rest[length..];
+    }
+    Ok((remarks, torn))
+}
+
+/// Whether it starts as a remark does, or with the zeros that a crash leaves, and is no JSON.
+fn is_torn(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_end(), [b'{'] | [b'{', b'"' | b'{' | 0, ..] | [0, ..])
+        && serde_json::from_slice::<IgnoredAny>(line).is_err()
+}
+
+/// The whole remark that the next writer may have put at the end of a torn line.
+fn appended_remark(line: &[u8]) -> Option<Remark> {
+    let mut starts = (1..line.len()).filter(|&start| line[start..].starts_with(b"{\""));
+    starts.find_map(|start| serde_json::from_slice(&line[start..]).ok())
 }
 
 /// One row for each remark, and then each pass's totals.

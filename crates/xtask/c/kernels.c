@@ -26,6 +26,29 @@
     while (p < a + limit && *p == *q) p++, q++;                        \
     return (size_t)(p - a);
 
+/* Each finds the 'y' in b[1..limit), for widen-search. */
+#define FIND_BYTE                                                      \
+    size_t i = before + 1;                                             \
+    while (i < limit && b[i] != (uint8_t)('y' + before)) i++;          \
+    return i;
+
+#define FIND_CLASS                                                     \
+    const uint8_t *p = b + before + 1, *end = b + limit;               \
+    while (p != end && *p != 'y' && *p != '\\' && *p >= 0x20) p++;     \
+    return (size_t)(p - b);
+
+#define SKIP_ESCAPES                                                   \
+    size_t i = before + 1, escapes = 0;                                \
+    for (; i < limit && b[i] != 'y'; i++)                              \
+        if (b[i] == '\\') escapes++, i++;                              \
+    return i - escapes;
+
+#define COPY_TEXT                                                      \
+    const uint8_t *p = b + before + 1, *end = b + limit;               \
+    uint8_t *out = (uint8_t *)a;                                       \
+    while (p < end && *p != 'y' && *p != '\\') *out++ = *p++;          \
+    return (size_t)(p - b);
+
 #ifdef __clang__
 #define DISTINCT noinline
 #else
@@ -53,5 +76,10 @@ COPIES(pre_increment, PRE_INCREMENT)
 COPIES(while_both, WHILE_BOTH)
 COPIES(for_size_t, FOR_SIZE_T)
 COPIES(two_pointers, TWO_POINTERS)
+COPIES(find_byte, FIND_BYTE)
+COPIES(find_class, FIND_CLASS)
+COPIES(skip_escapes, SKIP_ESCAPES)
+COPIES(copy_text, COPY_TEXT)
 
-caller *const SIDE[SPELLINGS][PLACEMENTS] = {ROW(pre_increment), ROW(while_both), ROW(for_size_t), ROW(two_pointers)};
+caller *const SIDE[SPELLINGS][PLACEMENTS] = {ROW(pre_increment), ROW(while_both), ROW(for_size_t), ROW(two_pointers),
+                                             ROW(find_byte),     ROW(find_class), ROW(skip_escapes), ROW(copy_text)};

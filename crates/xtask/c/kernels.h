@@ -1,7 +1,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SPELLINGS = 4, PLACEMENTS = 4, PAIRS = 128 };
+enum { SPELLINGS = 8, PLACEMENTS = 4, PAIRS = 128 };
 
 /* Pairs of arrays at all alignments, some across a page boundary, that fit the first-level cache. */
 struct input {

@@ -22,6 +22,11 @@ pub fn example(name: &str) -> Result<PathBuf> {
     }
 }
 
+/// The optimized binary of the test passes that use the whole SDK, or the one beside `$SIDEPASS`.
+pub fn sdk_passes() -> Result<PathBuf> {
+    Ok(example("sidepass-test-passes")?.with_file_name("sdk-passes"))
+}
+
 /// The optimized binary of a package of this workspace.
 fn release(package: &str) -> Result<PathBuf> {
     let status = Command::new(env!("CARGO"))

@@ -3,13 +3,28 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sidepass_harness::Compiler;
 
 use crate::binaries;
 
 /// The built-in passes that change code in one compile.
-pub const TRANSFORMS: &[&str] = &["licm", "widen-compare"];
+pub const TRANSFORMS: &[&str] = &["licm", "widen-compare", "widen-search", "prefetch"];
+
+/// The examples that add code to every function.
+pub const INSTRUMENTS: &[&str] = &["zero-locals", "edge-coverage", "trace-calls"];
+
+/// The other examples that change code, and those that need a part of the shim of their own.
+pub const OTHER_EXAMPLES: &[&str] = &[
+    "peepholes",
+    "merge-blocks",
+    "lock-check",
+    "specialize",
+    "encrypt-strings",
+    "stack-depth",
+    "compare-log",
+    "trace-memory",
+];
 
 #[derive(clap::Args)]
 pub struct Hosts {
@@ -44,8 +59,8 @@ impl Hosts {
 pub struct Subject {
     #[command(flatten)]
     hosts: Hosts,
-    /// A pass to run in place of the default ones: built in, or the name of a folder in examples/
-    /// (repeatable)
+    /// A pass to run in place of the default ones: built in, the name of a folder in examples/, or
+    /// `scramble`, which edits at random (repeatable)
     #[arg(short = 'p', long = "pass", value_name = "NAME[:KEY=VALUE,...]")]
     passes: Vec<String>,
     /// A binary of other passes (repeatable)
@@ -66,14 +81,49 @@ impl Subject {
         }
         self.hosts.through(&options)
     }
+
+    /// Each compiler with the chosen passes, or else once with each of `default_groups`. Each comes
+    /// with a title.
+    pub fn runs(&self, default_groups: &[&[&str]]) -> Result<Vec<(String, Compiler)>> {
+        let chosen: Vec<&str> = self.passes.iter().map(String::as_str).collect();
+        let mut runs = Vec::new();
+        for group in if chosen.is_empty() { default_groups.to_vec() } else { vec![&chosen[..]] } {
+            for compiler in self.compilers(group)? {
+                runs.push((format!("{compiler} with {}", group.join(" ")), compiler));
+            }
+        }
+        Ok(runs)
+    }
+}
+
+/// Checks one run after the other, and goes on after one that fails.
+pub fn check_runs(
+    runs: Vec<(String, Compiler)>,
+    check: impl Fn(&str, &Compiler) -> Result<()>,
+) -> Result<()> {
+    let mut failed = Vec::new();
+    for (title, compiler) in runs {
+        if let Err(error) = check(&title, &compiler) {
+            eprintln!("{title}: {error:#}");
+            failed.push(title);
+        }
+    }
+    ensure!(failed.is_empty(), "these failed: {}", failed.join("; "));
+    Ok(())
 }
 
 /// The options of `sidepass cc` that run `pass`. An example is built first.
 pub fn pass_options(pass: &str) -> Result<Vec<OsString>> {
     let name = pass.split(':').next().unwrap_or_default();
-    let mut options = vec!["-p".into(), pass.into()];
+    let mut options = vec!["-p".into(), OsString::from(pass)];
+    if pass == "stack-depth" {
+        options[1].push(":folder=");
+        options[1].push(sidepass_harness::root().join("target/harness/stack-depth"));
+    }
     if sidepass_harness::root().join("examples").join(name).is_dir() {
         options.extend(["--server".into(), binaries::example(name)?.into()]);
+    } else if name == "scramble" {
+        options.extend(["--server".into(), binaries::sdk_passes()?.into()]);
     }
     Ok(options)
 }

@@ -78,7 +78,7 @@ fn count(at: &mut Builder, counters: Value, index: u32) {
     let offset = at.int(at.target().word, index);
     let address = at.offset(counters, offset);
     let old = at.load(Type::I8, address);
-    let sum = at.binary_const(Opcode::Add, old, 1);
+    let sum = at.add(old, 1);
     let new = at.binary_const(Opcode::UMax, sum, 1);
     at.store(address, new);
 }

@@ -12,6 +12,7 @@ impl Pass for ReturnsInRange {
     const INFO: Info = Info::new("returns-in-range")
         .summary("Checks the results of functions marked returns_in_range(LOW, HIGH)")
         .attributes(&[ATTRIBUTE])
+        .source_types()
         .instruments()
         .runtime(include_str!("runtime.c"));
 
@@ -58,15 +59,17 @@ fn check_returns(
     let name = func.name().to_owned();
     for exit in func.find::<host::Return>() {
         let Some(&result) = func.operands(exit.op()).first() else { continue };
+        if func.prev_op(exit.op()).is_some_and(|call| !func.has_room_after(call)) {
+            cx.missed(exit, "the result is that of a call that must be a tail call");
+            continue;
+        }
         let mut at = func.before(exit);
         let result = if signed {
             at.sign_extend(result, Type::I64)
         } else {
             at.zero_extend(result, Type::I64)
         };
-        let (name, signed) = (at.string(&name), at.int(Type::I32, signed));
-        let (low, high) = (at.int(Type::I64, low), at.int(Type::I64, high));
-        at.call(&check, &[name, signed, result, low, high]);
+        at.call_with(&check, &[&name, &signed, &result, &low, &high]);
         cx.applied(exit, "checked the result");
     }
     Ok(())

@@ -17,7 +17,8 @@ enum colour { RED = -1, BLUE = 1 << 30 };
 SUBJECT four_ints blend(four_ints a, four_ints b) { return (a > b & a) | (a <= b & b << 1); }
 SUBJECT float lanes(float x) { two_floats v = {x, -x}; v *= v; return v[0] + v[1]; }
 SUBJECT double complex turn(double complex z) { return z * I + conj(z); }
-SUBJECT long double tiny(long double x) { return x * 0x1p-1000L + (isnan(x) ? -0.0L : 1e-30L); }
+struct { int tag; long double scale; } small = {1, 0x1p-1000L};
+SUBJECT long double tiny(long double x) { return x * small.scale + (isnan(x) ? -0.0L : 1e-30L); }
 SUBJECT double special(int which) { return which ? -INFINITY : __builtin_nan("0x123"); }
 SUBJECT int unpack(struct wire *w, struct empty e) { (void)e; w->delta -= 3; return w->length * w->kind + w->delta + w->last; }
 SUBJECT struct block doubled(struct block b) { for (int i = 0; i < 9; i++) b.cells[i] *= 2; return b; }

@@ -2,6 +2,7 @@
 // ONLY: gcc !powerpc
 // RUN: -O2 -p struct-reorder:whole-program=true
 // RUN: -O0 -g -p struct-reorder:whole-program=true
+// ALSO: -O1 -g -p struct-reorder:whole-program=true,shuffle=1
 // ALSO: -O2 -flto -p struct-reorder:whole-program=true
 #include <stddef.h>
 #include <stdio.h>
@@ -14,13 +15,13 @@ struct bits { char a; long b; unsigned x : 3, y : 9; double c; _Bool z : 1; }; /
 struct text { char kind; long id; short length; char bytes[]; }; // APPLIED: from 24 to 16
 typedef struct { char a; void *data; char b; union { int i; float f; }; } Box; // APPLIED: from 24 to 16
 struct tight { long a; int b; int c; }; // NOTE: keeps its order
-struct hot { long key; char cold[200]; long value; }; // APPLIED: from 216 to 216
+struct hot { long key; char cold[200]; long value; }; // NOTE: keeps its order
 
 static const struct item table[] = {{1, 2, 3, 4, 5, 6}, {.f = 6, .b = 2, 3}, {.e = 5, .a = 1, .d = 4, .a = 9}};
 static const struct item *literal = &(struct item){.d = 4, .c = 3, .b = 2};
 static struct shelf shelf = {1, 2, 3, 4, 5, 6, 7, .items[1].d = 8, 9, 10, 11};
 static struct bits bits = {1, 2, 3, 400, 5, 1};
-static const size_t offsets[] = {offsetof(struct item, b), offsetof(struct item, d), offsetof(struct item, e)};
+static const size_t offsets[] = {offsetof(struct item, d)};
 static struct hot hot[2] = {{1, "x", 2}};
 
 static int counter;
@@ -61,5 +62,7 @@ int main(void) {
     for (int i = 0; i < 2; i++) printf("%ld\n", hot[i].key + hot[i].value);
     struct local { char a; long b; char c; } local = {.c = 3, .a = 1, 2}; // APPLIED: from 24 to 16
     printf("%d %ld %d %d\n", local.a, local.b, local.c, shelf.count);
-    return offsets[0] == offsets[1] || offsets[2] >= sizeof(struct item);
+    char *bytes_of = (char *)&in_order;
+    printf("%ld %g %d\n", *(long *)(bytes_of + offsetof(struct item, b)), *(double *)(bytes_of + offsets[0]), bytes_of[offsetof(struct item, e)]);
+    return 0;
 }

@@ -11,33 +11,33 @@
 #define TWO(type) { char a; long b; type x; char c; type y; char e; }
 struct pair { int x, y; };
 
-struct sorted { short key; long b; char c; long d; }; // MISSED: cast
-struct late PADDED; // MISSED: declared with different types
-struct late_untyped PADDED; // MISSED: declared with different types
-struct renamed PADDED; // MISSED: declared with different types
-struct row TWO(int); // MISSED: may be moved
-struct ends { char a; long b; int in, out; char c; }; // MISSED: a field and the next for an array
-struct marked { char a; long b; char start[1]; long d; char e; }; // MISSED: runs past the end
-struct overrun { char a; long b; struct { int x, y; } in; char c; }; // MISSED: runs past the end
-struct walked { char a; long b; struct pair in; char c; int z; char e; }; // MISSED: may be moved
-struct wide TWO(int); // MISSED: an atomic operation
-struct payload { char a; long b; char c; long d; char bytes[]; }; // MISSED: may need its alignment
+struct sorted { short key; long b; char c; long d; }; // MISSED: first member
+struct late PADDED; // MISSED: not sized by its `sizeof`
+struct late_untyped PADDED; // MISSED: not sized by its `sizeof`
+struct renamed PADDED; // MISSED: byte-wise access
+struct row TWO(int); // NOTE: keeps all that follows it
+struct ends { char a; long b; int in, out; char c; }; // NOTE: keeps all that follows it
+struct marked { char a; long b; char start[1]; long d; char e; }; // NOTE: keeps all that follows it
+struct overrun { char a; long b; struct { int x, y; } in; char c; }; // NOTE: keeps all that follows it
+struct walked { char a; long b; struct pair in; char c; int z; char e; }; // NOTE: keeps all that follows it
+struct wide TWO(int); // NOTE: keeps all that follows it
+struct payload { char a; long b; char c; long d; char bytes[]; }; // MISSED: the address of a field is used in arithmetic
 struct numbers TWO(float); // MISSED: compared or subtracted
-struct wrapped TWO(double); // MISSED: compared or subtracted
-struct masked TWO(short); // MISSED: compared or subtracted
-struct held PADDED; // MISSED: union
-struct returned PADDED; // MISSED: may be moved
-struct summed { char magic[2]; long b; char c; long d; }; // MISSED: the size of the whole struct
-struct first { char a; long b; char c; }; // MISSED: first member
-struct first_array { short a[2]; long b; char c; }; // MISSED: first member
-struct first_struct { struct pair a; char b; long c; char d; }; // MISSED: first member
-struct element PADDED; // MISSED: 'qsort' covers bytes
-struct tallied PADDED; // MISSED: 'memcpy' covers bytes
+struct wrapped TWO(double); // MISSED: the address of a field is subtracted
+struct masked TWO(short); // MISSED: the address of a field is subtracted
+struct held PADDED; // NOTE: keeps all that follows it
+struct returned PADDED; // NOTE: keeps all that follows it
+struct summed { char magic[2]; long b; char c; long d; }; // MISSED: its size is used in arithmetic
+struct first { char a; long b; char c; }; // APPLIED: 'a' stays first
+struct first_array { short a[2]; long b; char c; }; // APPLIED: 'a' stays first
+struct first_struct { struct pair a; char b; long c; char d; }; // APPLIED: 'a' stays first
+struct element PADDED; // MISSED: not clearly whole objects
+struct tallied PADDED; // MISSED: not clearly whole objects
 struct chained PADDED; // MISSED: reads the object that it is filling
-struct lanes { float v[4]; }; // MISSED: more aligned
-struct around { struct lanes in; char a; long b; char c; }; // MISSED: more aligned
-struct raw { char bytes[8]; }; // MISSED: may need its alignment
-struct around_raw { char a; long b; char c; int d; struct raw in; char e; }; // MISSED: may need its alignment
+struct lanes { float v[4]; }; // NOTE: 'v' keeps the alignment
+struct around { struct lanes in; char a; long b; char c; }; // APPLIED: 'in' keeps the alignment
+struct raw { char bytes[8]; }; // MISSED: the address of a field is used in arithmetic
+struct around_raw { char a; long b; char c; int d; struct raw in; char e; }; // MISSED: the address of a field is used in arithmetic
 struct free_to_move PADDED; // APPLIED
 
 struct renamed renamed = {1, 2, 3, 4};

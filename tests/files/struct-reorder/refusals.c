@@ -1,4 +1,4 @@
-// Each struct would shrink, but the program can tell.
+// Each struct would shrink, but the program can tell, so it is refused or a part of it is pinned.
 // ONLY: gcc !powerpc
 // RUN: -O1 -w -fno-strict-aliasing -p struct-reorder:whole-program=true
 #include <stdarg.h>
@@ -13,37 +13,38 @@ struct base { char a; long b; };
 
 struct bytes PADDED; // MISSED: byte-wise access
 struct first { short a; long b; char c; long d; }; // MISSED: first member
-struct upcast PADDED; // MISSED: `char *` is cast to `struct upcast *`
-struct prefix PADDED; // MISSED: common prefix
-struct detour PADDED; // MISSED: by way of `void *`
+struct upcast PADDED; // APPLIED: 'a' stays first
+struct prefix PADDED; // MISSED: is used as one to struct base
+struct detour PADDED; // MISSED: is used as one to struct base
 struct member PADDED; // MISSED: union
-struct pointed PADDED; // MISSED: union
+struct pointed PADDED; // MISSED: moved by a number of bytes
 struct written PADDED; // MISSED: I/O
-struct inner PADDED; // MISSED: it is reached from outer
+struct inner PADDED; // MISSED: it is reached from struct outer
 struct outer { struct inner inner; }; // MISSED: I/O
 struct compared PADDED; // MISSED: 'memcmp'
-struct partial PADDED; // MISSED: 'memset' covers bytes that are not clearly whole objects
-struct literal PADDED; // MISSED: 'memset' covers bytes that are not clearly whole objects
-struct truncated PADDED; // MISSED: the size of an allocation
-struct copied PADDED; // MISSED: by way of `void *`
-struct spanned PADDED; // MISSED: field address
-struct walked { char a; long x, y; char c; }; // MISSED: field address
+struct partial PADDED; // MISSED: an offset in it is the length
+struct literal PADDED; // MISSED: not clearly whole objects
+struct truncated PADDED; // MISSED: holds only a part of it
+struct copied PADDED; // MISSED: not clearly whole objects
+struct spanned PADDED; // NOTE: keeps all that follows it
+struct walked { char a; long x, y; char c; }; // NOTE: keeps all that follows it
 struct ordered { char a; double b; float c; double d; }; // MISSED: compared or subtracted
 struct strided PADDED; // MISSED: moved by a number of bytes
 struct hopped { char a; long b; char c; }; // MISSED: byte-wise access
-struct storage { char a; long b; char bytes[8]; char c; }; // MISSED: may need its alignment
-struct number PADDED; // MISSED: becomes an integer
-struct variadic PADDED; // MISSED: no prototype gives a type
+struct storage { char a; long b; char bytes[8]; char c; }; // MISSED: field address
+struct number PADDED; // MISSED: a pointer is worked out from the number
+struct variadic PADDED; // MISSED: moved by a number of bytes
 struct callback PADDED; // MISSED: cast
-struct cached PADDED; // MISSED: by way of `void *`
-struct freed { struct base base; char c; long d; char e; }; // MISSED: first member
+struct cached PADDED; // MISSED: is used as one to struct base
+struct freed { struct base base; char c; long d; char e; }; // APPLIED: 'base' stays first
 struct assembly PADDED; // MISSED: inline asm
 struct named PADDED; // MISSED: inline asm
-struct printed PADDED; // MISSED: code outside the program
+struct lent PADDED; // MISSED: code outside the program
 struct section PADDED; // MISSED: attribute `section`
 struct asserted PADDED; // MISSED: an assertion
+struct old_style PADDED; // MISSED: an assertion
 struct offset PADDED; // MISSED: an assertion
-struct measured PADDED; // MISSED: part of another struct's definition
+struct measured PADDED; // MISSED: an array bound
 struct __attribute__((packed)) packed PADDED; // MISSED: packed
 #pragma pack(push, 2)
 struct pragma PADDED; // MISSED: packed
@@ -56,6 +57,7 @@ union either { struct member member; struct base base; };
 union pointers { struct pointed *pointed; long *word; };
 struct room { char bytes[sizeof(struct measured)]; };
 _Static_assert(sizeof(struct asserted) == 32, "");
+typedef char check[sizeof(struct old_style) == 32 ? 1 : -1];
 _Static_assert(offsetof(struct offset, d) == 24, "");
 __attribute__((section("records"))) struct section in_section = {1, 2, 3, 4};
 struct named by_name = {1, 2, 3, 4};
@@ -96,7 +98,7 @@ int main(void) {
     struct freed *freed = malloc(sizeof *freed); free(&freed->base);
     MAKE(assembly); __asm__ volatile("" : : "m"(assembly.b));
     __asm__ volatile("/* by_name */");
-    MAKE(printed); snprintf(NULL, 0, "%p", &printed);
+    MAKE(lent); if (!stdout) setbuf(stdout, (void *)&lent);
     MAKE(free_to_move); say(free_to_move.d);
     return 0;
 }

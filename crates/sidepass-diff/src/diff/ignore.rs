@@ -7,6 +7,9 @@ use super::DiffOptions;
 use crate::terms::Quotes;
 
 pub fn strip(module: &mut Module, options: &DiffOptions) {
+    if sidepass_llvm::is_llvm(module) {
+        return strip_llvm(module, options);
+    }
     let is_touched = |&op: &_| !options.ignored_attrs.is_empty() || module.verbatim(op).is_some();
     let mut done = FxHashMap::default();
     for op in module.walk(module.root()).filter(is_touched).collect::<Vec<_>>() {
@@ -15,6 +18,46 @@ pub fn strip(module: &mut Module, options: &DiffOptions) {
         module.set_properties(op, properties);
         module.set_attrs(op, attrs);
     }
+}
+
+/// The debug info inside of a text stays, as the hashes and numbers pass over it.
+fn strip_llvm(module: &mut Module, options: &DiffOptions) {
+    if !options.locations {
+        sidepass_llvm::erase_debug_ops(module);
+    }
+    let names: Vec<_> = options.ignored_attrs.iter().map(|it| it.trim_start_matches('!')).collect();
+    if names.is_empty() {
+        return;
+    }
+    for op in module.walk(module.root()).collect::<Vec<_>>() {
+        if let Some(pieces) = module.verbatim(op).map(<[_]>::to_vec) {
+            let pieces = without_attachments(module, &pieces, &names);
+            let text = module.intern_attr(AttrKind::Verbatim(pieces.into()));
+            module.set_properties(op, text);
+        }
+    }
+}
+
+/// Removes each `, !name !0` with one of these names.
+fn without_attachments(module: &mut Module, mut pieces: &[Piece], names: &[&str]) -> Vec<Piece> {
+    let mut kept = Vec::new();
+    while let Some(&piece) = pieces.split_off_first() {
+        let rest = match (piece, pieces.first()) {
+            (Piece::Text(text), Some(Piece::Attr(_))) => names.iter().find_map(|name| {
+                let rest = module.str(text).strip_suffix(&format!(" !{name} "))?;
+                Some(rest.trim_end_matches(',').to_owned())
+            }),
+            _ => None,
+        };
+        match rest {
+            Some(rest) => {
+                kept.push(Piece::Text(module.intern(&rest)));
+                pieces = &pieces[1..];
+            }
+            None => kept.push(piece),
+        }
+    }
+    kept
 }
 
 fn stripped(module: &mut Module, attr: Attr, options: &DiffOptions) -> Attr {

@@ -6,10 +6,9 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use sidepass_ir::{Block, Id, Op, Value, ValueDef};
 
-use super::contents::{Age, Contents};
+use super::Memory;
+use super::changes::{self, Findings};
 use super::pairing::{Pairing, Side};
-use super::program::Unit;
-use super::{Change, changes};
 use crate::hash;
 use crate::normalize::graph::inner_blocks;
 use crate::table::Mobility;
@@ -17,19 +16,31 @@ use crate::table::Mobility;
 /// New pairs lead to more; this bounds how often each kind of evidence is tried.
 pub const MAX_ROUNDS: usize = 4;
 
-pub fn compare(old: Unit<'_>, new: Unit<'_>, contents: &mut Contents) -> Vec<Change> {
-    let old = Side::new(old, contents.of(old.program, Age::Old));
-    let new = Side::new(new, contents.of(new.program, Age::New));
-    let in_step =
-        (old.ops.len() == new.ops.len()).then(|| changes::find(&in_step(&old, &new), contents));
-    let findings = match in_step {
-        Some(findings) if findings.len() <= 1 => findings,
-        _ => {
-            let searched = changes::find(&search(&old, &new), contents);
-            in_step.filter(|findings| findings.len() < searched.len()).unwrap_or(searched)
-        }
+/// The best pairing that can be found, and what it leaves unexplained.
+pub fn compare<'a>(
+    old: &'a Side<'a>,
+    new: &'a Side<'a>,
+    memory: &mut Memory,
+) -> (Pairing<'a>, Findings) {
+    let mut check = |pairing| {
+        let findings = changes::find(&pairing, memory);
+        (pairing, findings)
     };
-    changes::describe(&old, &new, findings)
+    let in_step = (old.ops.len() == new.ops.len()).then(|| check(in_step(old, new)));
+    if in_step.as_ref().is_some_and(|it| !it.1.list.is_empty()) {
+        // An edit that makes an op the duplicate of another could be put down to either.
+        let as_written = check(as_written(old, new));
+        if as_written.1.list.len() <= 1 {
+            return as_written;
+        }
+    }
+    match in_step {
+        Some(in_step) if in_step.1.list.len() <= 1 => in_step,
+        in_step => {
+            let searched = check(search(old, new));
+            in_step.filter(|it| it.1.list.len() < searched.1.list.len()).unwrap_or(searched)
+        }
+    }
 }
 
 /// Pairs by position in the normal form, which is right if the two have the same shape.
@@ -38,6 +49,23 @@ fn in_step<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> Pairing<'a> {
     for (&a, &b) in old.ops.iter().zip(&new.ops) {
         pairing.ops.add(a, b);
         for (a, b) in inner_blocks(old.module, a).zip(inner_blocks(new.module, b)) {
+            pairing.blocks.add(a, b);
+        }
+    }
+    pairing
+}
+
+/// Pairs by position in the text, which the ids of the ops still tell.
+fn as_written<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> Pairing<'a> {
+    let mut pairing = Pairing::new(old, new);
+    let [old_ops, new_ops] = [old, new].map(|side| {
+        let mut ops = side.ops[1..].to_vec();
+        ops.sort_unstable();
+        ops
+    });
+    for (a, b) in old_ops.into_iter().zip(new_ops) {
+        pairing.pair(a, b);
+        if let Some((a, b)) = old.module.block_of(a).zip(new.module.block_of(b)) {
             pairing.blocks.add(a, b);
         }
     }
@@ -83,9 +111,18 @@ fn search<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> Pairing<'a> {
     ];
     for (likeness, guesses) in steps {
         pairing.spread(likeness, guesses);
+        if guesses && likeness == Content {
+            pairing.across_blocks();
+        }
     }
     pairing.repair();
     pairing
+}
+
+/// The operands of an op, but for constants, which are part of its content.
+fn inputs(side: &Side<'_>, op: Op) -> Vec<Value> {
+    let is_defined = |&value: &Value| side.module.def(value) != ValueDef::Placeholder;
+    side.module.operands(op).iter().copied().filter(is_defined).collect()
 }
 
 fn grouped<K: Eq + Hash>(
@@ -134,7 +171,10 @@ impl Pairing<'_> {
                 self.by_operands(likeness, guesses);
             }
             if guesses && likeness != Likeness::Role {
-                self.by_gaps(likeness);
+                self.by_gaps(likeness, Mobility::Free);
+                // A pure op moves when it loses a user, and then shifts the gaps around it.
+                self.by_gaps(likeness, Mobility::Anchored);
+                self.by_gaps(likeness, Mobility::Fixed);
             }
             if before == self.ops.len() + self.blocks.len() {
                 break;
@@ -154,13 +194,12 @@ impl Pairing<'_> {
             (block, uses)
         };
         let own_key =
-            |side: &Side<'_>, op| key(side, op, side.module.block_of(op), side.module.operands(op));
+            |side: &Side<'_>, op| key(side, op, side.module.block_of(op), &inputs(side, op));
         let (old, new, free) = (self.old, self.new, self.free_old());
         let twins = grouped(free.iter().copied(), |op| own_key(old, op));
         let mut candidates = grouped(self.free_new(), |op| own_key(new, op));
         for op in free {
-            let images: Option<Vec<_>> =
-                old.module.operands(op).iter().map(|&v| self.image(v)).collect();
+            let images: Option<Vec<_>> = inputs(old, op).iter().map(|&v| self.image(v)).collect();
             let Some(images) =
                 images.filter(|all| !all.is_empty() || likeness == Likeness::Content)
             else {
@@ -171,6 +210,20 @@ impl Pairing<'_> {
                 && (guesses || group.len() == 1 && twins[&own_key(old, op)].len() == 1)
                 && let Some(partner) = group.pop()
             {
+                self.pair(op, partner);
+            }
+        }
+    }
+
+    /// Pairs ops that say and use the same but are in blocks that are not paired, as after a merge.
+    fn across_blocks(&mut self) {
+        let (old, new) = (self.old, self.new);
+        let mut candidates = grouped(self.free_new(), |op| (new.content(op), inputs(new, op)));
+        for op in self.free_old().into_iter().filter(|&op| old.module.successors(op).is_empty()) {
+            let images: Option<Vec<_>> = inputs(old, op).iter().map(|&v| self.image(v)).collect();
+            let is_telling = |all: &Vec<_>| !all.is_empty() && old.module.next_op(op).is_some();
+            let key = images.filter(is_telling).map(|images| (old.content(op), images));
+            if let Some(partner) = key.and_then(|key| candidates.get_mut(&key)?.pop()) {
                 self.pair(op, partner);
             }
         }
@@ -208,6 +261,13 @@ impl Pairing<'_> {
             }
             _ => 0,
         };
+        if a.graph[old].is_phi && b.graph[new].is_phi {
+            let blocks = b.module.successors(new).iter().copied();
+            let from: FxHashMap<_, _> = blocks.zip(b.module.operands(new)).collect();
+            let entries = a.module.successors(old).iter().zip(a.module.operands(old));
+            let aligned = |(&block, &x)| Some((x, **from.get(&self.blocks.new_of(block)?)?));
+            return entries.filter_map(aligned).collect();
+        }
         let may_swap = a.graph[old].is_commutative || b.graph[new].is_commutative;
         match (a.module.operands(old), b.module.operands(new)) {
             (&[w, x], &[y, z]) if may_swap && fit(w, z) + fit(x, y) > fit(w, y) + fit(x, z) => {
@@ -265,7 +325,7 @@ impl Pairing<'_> {
             let Some((a, b)) = old.module.last_op(block).zip(partner) else { continue };
             if old.content(a).and(new.content(b)).is_some()
                 && old.name(a) == new.name(b)
-                && old.module.result(a).is_none()
+                && (old.module.result(a).is_none() || !old.module.successors(a).is_empty())
             {
                 self.pair(a, b);
             }
@@ -275,23 +335,28 @@ impl Pairing<'_> {
         }
     }
 
-    /// Pairs free ops in their order, between each two pairs that kept theirs.
-    fn by_gaps(&mut self, likeness: Likeness) {
+    /// Pairs free ops in their order, between each two pairs that kept theirs. It overlooks the
+    /// ops that are more mobile than `loosest`.
+    fn by_gaps(&mut self, likeness: Likeness, loosest: Mobility) {
         let (old, new) = (self.old, self.new);
         for block in old.blocks() {
             let Some(partner) = self.blocks.new_of(block) else { continue };
-            let steady = self.in_order(block, |_, _| true);
+            let is_free =
+                |&op: &Op| self.ops.old_of(op).is_none() && new.graph[op].mobility >= loosest;
+            let free: Vec<_> = new.ops_in(partner).filter(is_free).collect();
+            if free.is_empty() {
+                continue;
+            }
+            let steady = self.in_order(block, |op, _| old.graph[op].mobility >= loosest);
             let old_gap = |op| {
                 steady.partition_point(|pair| old.graph[pair.0].position < old.graph[op].position)
             };
             let new_gap = |op| {
                 steady.partition_point(|pair| new.graph[pair.1].position < new.graph[op].position)
             };
-            let free: Vec<_> =
-                new.ops_in(partner).filter(|&op| self.ops.old_of(op).is_none()).collect();
             let mut candidates =
                 grouped(free.into_iter(), |op| (new_gap(op), likeness.key(new, op)));
-            for op in old.ops_in(block) {
+            for op in old.ops_in(block).filter(|&op| old.graph[op].mobility >= loosest) {
                 let group = candidates.get_mut(&(old_gap(op), likeness.key(old, op)));
                 if let Some(other) =
                     group.filter(|_| self.ops.new_of(op).is_none()).and_then(Vec::pop)

@@ -3,10 +3,12 @@
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
+use sidepass_ir::text::Term;
 use sidepass_ir::{Block, Module, Op, Value};
 
+use super::changes::Item;
 use super::contents::Numbering;
-use super::program::Unit;
+use super::program::{Program, Unit};
 use crate::normalize::graph::{Graph, Source, inner_blocks, source};
 
 /// One of the two units.
@@ -16,13 +18,21 @@ pub struct Side<'p> {
     pub graph: &'p Graph,
     pub ops: Vec<Op>,
     contents: FxHashMap<Op, u32>,
+    /// The numbers of the operands that are constants, and the way back.
+    constants: Pairs<Value, u32>,
 }
 
 impl<'p> Side<'p> {
     pub fn new(unit: Unit<'p>, mut numbering: Numbering<'_>) -> Self {
         let ops = unit.ops();
-        let contents = ops.iter().map(|&op| (op, numbering.op(op))).collect();
-        Self { unit, module: unit.module(), graph: &unit.program.graph, ops, contents }
+        let contents = ops.iter().map(|&op| (op, numbering.op(op, unit.is_blind))).collect();
+        let (module, mut constants) = (unit.module(), Pairs::with_capacity(0));
+        if sidepass_llvm::is_llvm(module) {
+            for &value in ops.iter().flat_map(|&op| module.operands(op)) {
+                numbering.constant(value).map(|number| constants.add(value, number));
+            }
+        }
+        Self { unit, module, graph: &unit.program.graph, ops, contents, constants }
     }
 
     /// See [`Numbering::op`]. It is `None` for an op of another unit.
@@ -52,22 +62,23 @@ impl<'p> Side<'p> {
 }
 
 /// A one-to-one map from old to new.
-pub struct Pairs<T> {
-    forward: FxHashMap<T, T>,
-    backward: FxHashMap<T, T>,
+pub struct Pairs<T, U = T> {
+    forward: FxHashMap<T, U>,
+    backward: FxHashMap<U, T>,
 }
 
-impl<T: Copy + Eq + Hash> Pairs<T> {
-    fn with_capacity(capacity: usize) -> Self {
-        let map = || FxHashMap::with_capacity_and_hasher(capacity, Default::default());
-        Self { forward: map(), backward: map() }
+impl<T: Copy + Eq + Hash, U: Copy + Eq + Hash> Pairs<T, U> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let forward = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        let backward = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        Self { forward, backward }
     }
 
-    pub fn new_of(&self, old: T) -> Option<T> {
+    pub fn new_of(&self, old: T) -> Option<U> {
         self.forward.get(&old).copied()
     }
 
-    pub fn old_of(&self, new: T) -> Option<T> {
+    pub fn old_of(&self, new: U) -> Option<T> {
         self.backward.get(&new).copied()
     }
 
@@ -83,7 +94,7 @@ impl<T: Copy + Eq + Hash> Pairs<T> {
     }
 
     /// Pairs the two if both are still free, and tells whether it did.
-    pub fn add(&mut self, old: T, new: T) -> bool {
+    pub fn add(&mut self, old: T, new: U) -> bool {
         let are_free = self.new_of(old).is_none() && self.old_of(new).is_none();
         if are_free {
             self.forward.insert(old, new);
@@ -108,6 +119,27 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
+    pub fn programs(&self) -> [&'a Program; 2] {
+        [self.old.unit.program, self.new.unit.program]
+    }
+
+    /// The attributes and types of two ops or labels, side by side; `None` if they do not line up.
+    pub fn terms(&self, old: Item, new: Item) -> Option<Vec<[Term; 2]>> {
+        let terms_of = |program: &Program, item| match item {
+            Item::Op(op) => {
+                let mut terms = Vec::new();
+                program.each_term(op, |term| terms.push(term));
+                terms
+            }
+            Item::Label(block) => program.argument_terms(block).concat(),
+        };
+        let (a, b) = (terms_of(self.old.unit.program, old), terms_of(self.new.unit.program, new));
+        let is_label = matches!(old, Item::Label(_));
+        let lines_up = a.len() == b.len()
+            && (is_label || a.iter().zip(&b).all(|(a, b)| a.is_some() == b.is_some()));
+        lines_up.then(|| a.into_iter().zip(b).filter_map(|(a, b)| Some([a?, b?])).collect())
+    }
+
     /// Pairs two free ops, and the entry blocks of their regions.
     pub fn pair(&mut self, old: Op, new: Op) -> bool {
         let is_added = self.ops.add(old, new);
@@ -128,7 +160,7 @@ impl<'a> Pairing<'a> {
             Source::Argument(block, index) => {
                 new.block_args(self.blocks.new_of(block)?).get(index as usize).copied()
             }
-            Source::Missing => None,
+            Source::Missing => self.new.constants.old_of(self.old.constants.new_of(value)?),
         }
     }
 

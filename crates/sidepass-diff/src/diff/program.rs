@@ -1,8 +1,11 @@
 //! A module that is ready to be compared, cut into units that are compared one by one.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidepass_ir::text::{Locations, PrintOptions, Printer};
-use sidepass_ir::{Module, Op};
+use sidepass_ir::text::{Locations, PrintOptions, Printer, Term};
+use sidepass_ir::{Attr, Block, Module, Name, Op, Type, Value};
+use sidepass_llvm::is_llvm;
 use sidepass_mlir::symbol_name;
 
 use super::{DiffOptions, Line, ignore};
@@ -20,6 +23,11 @@ pub struct Program {
     /// The path and the op of each unit; first the root.
     units: Vec<(String, Op)>,
     unit_ops: FxHashSet<Op>,
+    /// Which dump of a log it is.
+    pub(super) dump: usize,
+    aliases: OnceLock<FxHashMap<Term, Name>>,
+    /// The blocks whose address is taken.
+    addresses: FxHashMap<Block, Attr>,
 }
 
 /// A symbol of a module, or the root, without the units inside it.
@@ -28,6 +36,9 @@ pub(super) struct Unit<'p> {
     pub program: &'p Program,
     pub path: &'p str,
     pub op: Op,
+    /// Whether a lone LLVM function has stood for it, whose metadata and attribute groups are mere
+    /// numbers. Then only the pattern of those is compared.
+    pub is_blind: bool,
 }
 
 impl Program {
@@ -38,12 +49,80 @@ impl Program {
         let mut units = vec![(TOP.to_owned(), module.root())];
         find_units(&module, &graph, module.root(), "", &mut units);
         let unit_ops = units.iter().map(|unit| unit.1).collect();
-        Self { module, graph, compares_locations: options.locations, units, unit_ops }
+        let addresses = sidepass_llvm::block_addresses(&module).collect();
+        Self {
+            module,
+            graph,
+            compares_locations: options.locations,
+            units,
+            unit_ops,
+            dump: 0,
+            aliases: OnceLock::new(),
+            addresses,
+        }
     }
 
     /// The module. Its ops keep their ids and names, but are in the canonical order.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// The names that its sections may have: first `module`, then those such as `@f`.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.units.iter().map(|unit| unit.0.as_str())
+    }
+
+    pub(super) fn is_module(&self, unit: usize) -> bool {
+        is_module(&self.module, self.units[unit].1)
+    }
+
+    /// Visits the attributes and types that are compared, with a `None` for one that is absent.
+    #[inline]
+    pub(super) fn each_term(&self, op: Op, mut visit: impl FnMut(Option<Term>)) {
+        let module = &self.module;
+        visit(Some(Term::Attr(module.properties(op))));
+        visit(module.location(op).filter(|_| self.compares_locations).map(Term::Attr));
+        if is_llvm(module) && op != module.root() {
+            return;
+        }
+        visit(Some(Term::Attr(module.attrs(op))));
+        // The text of a verbatim op holds its types.
+        let has_types = module.verbatim(op).is_none();
+        module.results(op).for_each(|it| visit(has_types.then(|| Term::Type(module.type_of(it)))));
+    }
+
+    /// The same for the arguments of a block. An unknown type is in the text of the op around it.
+    pub(super) fn argument_terms(&self, block: Block) -> Vec<[Option<Term>; 2]> {
+        let module = &self.module;
+        let terms = |&argument: &Value| {
+            let ty = Some(module.type_of(argument)).filter(|&ty| ty != Type::UNKNOWN);
+            let location = module.arg_location(argument).filter(|_| self.compares_locations);
+            [ty.map(Term::Type), location.map(Term::Attr)]
+        };
+        module.block_args(block).iter().map(terms).collect()
+    }
+
+    pub(super) fn has_addresses(&self) -> bool {
+        !self.addresses.is_empty()
+    }
+
+    pub(super) fn address_of(&self, block: Block) -> Option<Attr> {
+        self.addresses.get(&block).copied()
+    }
+
+    /// The name of a term with its sigil, if it has one, and the line that defines it.
+    pub(super) fn alias(&self, term: Term) -> Option<(String, u32)> {
+        let module = &self.module;
+        if let Term::Attr(attr) = term
+            && let Some(definition) = module.definition(attr)
+        {
+            return definition.text.map(|_| (module.str(definition.name).into(), definition.line));
+        }
+        let extras = module.extras();
+        let by_term = || extras.aliases.iter().rev().map(|&(name, term)| (term, name)).collect();
+        let name = module.str(*self.aliases.get_or_init(by_term).get(&term)?);
+        let sigil = if matches!(term, Term::Attr(_)) { '#' } else { '!' };
+        Some((format!("{sigil}{name}"), extras.alias_lines.get(&term).copied().unwrap_or(0)))
     }
 
     pub(super) fn units(&self) -> impl Iterator<Item = Unit<'_>> {
@@ -52,7 +131,7 @@ impl Program {
 
     pub(super) fn unit(&self, index: usize) -> Unit<'_> {
         let (path, op) = &self.units[index];
-        Unit { program: self, path, op: *op }
+        Unit { program: self, path, op: *op, is_blind: false }
     }
 }
 
@@ -75,6 +154,8 @@ fn find_units(
             || graph.open_ops.contains(&op);
         let name = match symbol_name(module, op) {
             _ if shares_values => continue,
+            // A type, a comdat or named metadata.
+            Some(name) if is_llvm(module) && name.starts_with(['%', '$', '!', '^']) => name.into(),
             Some(name) => format!("@{name}"),
             None if module.op_name(op) == module.op_name(module.root()) => "(module)".into(),
             None => continue,
@@ -124,5 +205,5 @@ impl<'p> Unit<'p> {
 }
 
 pub(super) fn op_line(printer: &mut Printer<'_>, op: Op) -> Line {
-    Line { op: Some(op), line: printer.module().pos(op).line, text: printer.op_line(op) }
+    Line { op: Some(op), ..Line::new(printer.module().pos(op).line, printer.op_line(op)) }
 }

@@ -1,15 +1,61 @@
 //! Finds the functions that were renamed: one that went and one that came, with most ops in common.
+//! It also pairs LLVM's private globals, whose names are only names.
 
 use std::cmp::{Ordering, Reverse};
 
 use rustc_hash::FxHashMap;
+use sidepass_ir::text::Term;
+use sidepass_llvm::is_llvm;
 use sidepass_mlir::symbol_name;
 
 use super::contents::Renames;
 use super::program::Unit;
+use crate::terms;
 
 /// With more pairs than this to try, only unchanged bodies are followed.
 const MAX_CANDIDATES: usize = 10_000;
+
+/// The text of a private global, such as `@.str.3`, after its name.
+fn private_text(unit: Unit<'_>) -> Option<String> {
+    let module = unit.module();
+    let is_global = is_llvm(module) && module.str(module.op_name(unit.op)) == "global";
+    let text =
+        is_global.then(|| terms::parts(module, Term::Attr(module.properties(unit.op)), false))?.0;
+    let rest = text.strip_prefix(unit.path)?.strip_prefix(" = private ")?;
+    (!unit.path.contains('"')).then(|| rest.into())
+}
+
+pub fn is_private(unit: Unit<'_>) -> bool {
+    private_text(unit).is_some()
+}
+
+/// For each new unit, the old one that it is: a private global with the same text, or else the
+/// unit of the same name. The old ones that are left come second.
+pub fn pair<'p>(
+    old: &[Unit<'p>],
+    new: &[Unit<'p>],
+) -> (Vec<(Option<Unit<'p>>, Unit<'p>)>, Vec<Unit<'p>>) {
+    let mut unpaired: FxHashMap<_, _> = old.iter().map(|&unit| (unit.path, unit)).collect();
+    let mut pairs: Vec<_> = new.iter().map(|&unit| (None, unit)).collect();
+    let texts: Vec<_> = new.iter().map(|&unit| private_text(unit)).collect();
+    for (pair, text) in pairs.iter_mut().zip(&texts) {
+        if text.is_none() || unpaired.get(pair.1.path).and_then(|&old| private_text(old)) == *text {
+            pair.0 = unpaired.remove(pair.1.path);
+        }
+    }
+    let mut by_text = FxHashMap::<_, Vec<_>>::default();
+    for &unit in old.iter().rev().filter(|unit| unpaired.contains_key(unit.path)) {
+        by_text.entry(private_text(unit)).or_default().push(unit.path);
+    }
+    for (pair, text) in pairs.iter_mut().zip(&texts).filter(|it| it.0.0.is_none() && it.1.is_some())
+    {
+        pair.0 = by_text.get_mut(text).and_then(Vec::pop).and_then(|path| unpaired.remove(path));
+    }
+    for pair in pairs.iter_mut().filter(|pair| pair.0.is_none()) {
+        pair.0 = unpaired.remove(pair.1.path);
+    }
+    (pairs, old.iter().copied().filter(|unit| unpaired.contains_key(unit.path)).collect())
+}
 
 /// The contents of the ops inside a unit, sorted.
 fn body(unit: Unit<'_>) -> Vec<u64> {
@@ -41,18 +87,20 @@ pub fn follow<'p>(
     let added = (0..pairs.len()).filter(|&index| pairs[index].0.is_none() && !old.is_empty());
     let new: Vec<_> = added.map(|index| (index, body(pairs[index].1))).collect();
     let mut is_followed = vec![false; old.len()];
-    let mut renames = Renames::default();
     for (from, to) in candidates(&old, &new) {
-        let (unit, (partner, new)) = (removed[from], &mut pairs[to]);
-        let [old_name, new_name] = [unit, *new].map(|unit| symbol_name(unit.module(), unit.op));
-        if !is_followed[from] && partner.is_none() {
-            (is_followed[from], *partner) = (true, Some(unit));
-            renames.extend(old_name.zip(new_name).map(|(old, new)| (old.into(), new.into())));
+        if !is_followed[from] && pairs[to].0.is_none() {
+            (is_followed[from], pairs[to].0) = (true, Some(removed[from]));
         }
     }
     let mut is_followed = is_followed.into_iter();
     removed.retain(|_| is_followed.next() == Some(false));
-    renames
+    let name = |unit: Unit<'p>| symbol_name(unit.module(), unit.op).map(String::from);
+    let renamed =
+        pairs.iter().filter_map(|&(old, new)| Some((old.filter(|it| it.path != new.path)?, new)));
+    // Another global may have taken the name of one that is gone.
+    let gone = removed.iter().filter(|&&unit| is_private(unit));
+    let gone = gone.filter_map(|&unit| Some((name(unit)?, format!("{} (removed)", name(unit)?))));
+    renamed.filter_map(|(old, new)| name(old).zip(name(new))).chain(gone).collect()
 }
 
 /// Pairs of an old and a new index, the most alike first. A declaration is like nothing.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::text::Term;
 use sidepass_ir::{AttrKind, Module, Op, Piece, TypeKind};
 
-use super::graph::inner_blocks;
+use super::graph::{by_id, inner_blocks};
 use crate::hash;
 use crate::terms::{self, Memo};
 
@@ -17,14 +17,19 @@ struct Summary {
     depth: u32,
     hash: u64,
     bytes: usize,
+    /// Grows with the first use. It orders terms that differ only in their distinct attributes.
+    rank: usize,
 }
 
 pub fn rename(module: &mut Module) {
-    let has_verbatim = || module.walk(module.root()).any(|op| module.verbatim(op).is_some());
-    if module.extras().aliases.is_empty() && !has_verbatim() {
+    let has_verbatim = || by_id(module).any(|op| module.verbatim(op).is_some());
+    let extras = module.extras();
+    if extras.aliases.is_empty() && extras.distinct_numbers.is_empty() && !has_verbatim() {
         return;
     }
-    let mut needed: Vec<_> = needed(module).into_iter().collect();
+    let (needed, distinct_numbers) = survey(module);
+    module.extras_mut().distinct_numbers = distinct_numbers;
+    let mut needed: Vec<_> = needed.into_iter().collect();
     needed.sort_by_key(|&(_, summary)| summary);
     let mut taken = FxHashSet::default();
     let mut aliases = Vec::new();
@@ -53,13 +58,21 @@ fn stem(module: &Module, term: Term) -> &'static str {
 }
 
 /// The terms in use that had an alias and are long, or that stand in text of another dialect,
-/// where only an alias is sure to be read as one token.
-fn needed(module: &Module) -> FxHashMap<Term, Summary> {
+/// where only an alias is sure to be read as one token. With them come new numbers for the
+/// distinct attributes, in the order of their first use.
+fn survey(module: &Module) -> (FxHashMap<Term, Summary>, FxHashMap<u64, u64>) {
+    let (mut numbers, mut rank) = (FxHashMap::default(), 0);
     let had_alias: FxHashSet<_> = module.extras().aliases.iter().map(|alias| alias.1).collect();
     let (mut memo, mut needed) = (Memo::default(), FxHashMap::default());
     for top in module.walk(module.root()).flat_map(|op| terms_of(module, op)) {
         memo.get(module, top, |term, text, inner: &[(Term, Summary)]| {
+            if let Some(&AttrKind::Distinct(id, _)) = terms::attr_kind(module, term) {
+                let next = numbers.len() as u64;
+                numbers.entry(id).or_insert(next);
+            }
+            rank += 1;
             let summary = Summary {
+                rank,
                 depth: inner.iter().map(|each| each.1.depth + 1).max().unwrap_or(0),
                 hash: hash::in_order(hash::of_text(&text), inner.iter().map(|each| each.1.hash)),
                 bytes: inner.iter().fold(text.len(), |sum, each| sum.saturating_add(each.1.bytes)),
@@ -72,11 +85,13 @@ fn needed(module: &Module) -> FxHashMap<Term, Summary> {
             });
             let aliased =
                 pieces.zip(inner).filter(|(piece, _)| !matches!(piece, Piece::Location(_)));
-            needed.extend(aliased.map(|(_, &each)| each));
+            let is_distinct =
+                |term| matches!(terms::attr_kind(module, term), Some(AttrKind::Distinct(..)));
+            needed.extend(aliased.map(|(_, &each)| each).filter(|each| !is_distinct(each.0)));
             summary
         });
     }
-    needed
+    (needed, numbers)
 }
 
 fn pieces(module: &Module, term: Term) -> &[Piece] {

@@ -1,10 +1,19 @@
 //! The canonical order of blocks: reverse postorder, with a first successor before a second.
 //! Unreachable blocks come last, as they were.
+//!
+//! An unknown op may give the order a meaning, as `spirv.mlir.loop` does with its last two blocks.
+//! So its blocks stay, unless it is a function.
 
-use sidepass_ir::{Block, Module, Region};
+use sidepass_ir::{Block, Module, Op, Region};
 
 pub fn sort(module: &mut Module) {
-    let regions = module.walk(module.root()).flat_map(|op| module.regions(op));
+    let is_free = |&op: &Op| {
+        !module.regions(op).is_empty()
+            && (module.op_info(op).is_some()
+                || sidepass_llvm::is_llvm(module)
+                || module.str(module.op_name(op)).ends_with("func"))
+    };
+    let regions = module.walk(module.root()).filter(is_free).flat_map(|op| module.regions(op));
     for region in regions.copied().filter(|&r| module.blocks(r).len() > 2).collect::<Vec<_>>() {
         module.set_blocks(region, &order(module, region));
     }

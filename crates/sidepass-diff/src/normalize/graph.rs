@@ -13,13 +13,17 @@ use crate::table::{Mobility, OpTable};
 /// How many operands deep a context looks.
 const CONTEXT_DEPTH: usize = 3;
 
+type Contexts = [u32; CONTEXT_DEPTH + 1];
+
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub content: u64,
     /// See `identity.rs`.
     pub identity: u64,
     /// The context, to each depth from 0.
-    contexts: [u32; CONTEXT_DEPTH + 1],
+    contexts: Contexts,
+    /// The same without the values of constants, for names that shall outlast a change of one.
+    shapes: Contexts,
     /// The length of the longest chain of ops in its block that must come before it.
     pub height: u32,
     /// Grows along each block, from 1.
@@ -27,11 +31,20 @@ pub struct Node {
     pub mobility: Mobility,
     pub is_commutative: bool,
     pub has_user_in_block: bool,
+    /// No op crosses such a one, however pure it is.
+    pub is_tied_to_terminator: bool,
+    pub follows_tied_op: bool,
+    /// It reads its operands on the edges into its block, and its successors are where those start.
+    pub is_phi: bool,
 }
 
 impl Node {
     pub fn context(&self) -> u64 {
         self.contexts[CONTEXT_DEPTH].into()
+    }
+
+    pub fn shape(&self) -> u64 {
+        self.shapes[CONTEXT_DEPTH].into()
     }
 }
 
@@ -68,6 +81,7 @@ impl IndexMut<Op> for Graph {
 pub enum Source {
     Result(Op, u64),
     Argument(Block, u64),
+    /// In LLVM IR, it is a constant. The content of its user covers it.
     Missing,
 }
 
@@ -84,6 +98,17 @@ pub fn source(module: &Module, value: Value) -> Source {
         }
         ValueDef::Placeholder => Source::Missing,
     }
+}
+
+/// A phi ignores its operands of its own block: what is known of those depends on the order there.
+pub fn share_block(module: &Module, a: Op, b: Op) -> bool {
+    module.block_of(a) == module.block_of(b)
+}
+
+/// All ops, erased ones too, as they lie in memory. Once they have been reordered, that is much
+/// quicker than a walk.
+pub fn by_id(module: &Module) -> impl Iterator<Item = Op> + use<> {
+    (0..module.op_count()).map(Op::from_index)
 }
 
 /// The blocks of all regions of an op.
@@ -111,7 +136,8 @@ impl Graph {
     #[inline]
     pub fn needs<'a>(&'a self, module: &'a Module, op: Op) -> impl Iterator<Item = Op> + 'a {
         let block = module.block_of(op);
-        let defs = module.operands(op).iter().filter_map(|&value| module.defining_op(value));
+        let operands = if self[op].is_phi { &[] } else { module.operands(op) };
+        let defs = operands.iter().filter_map(|&value| module.defining_op(value));
         let captured = module.regions(op).first().and_then(|_| self.captures.get(&op));
         defs.filter(move |&def| module.block_of(def) == block)
             .chain(captured.into_iter().flatten().copied())
@@ -145,14 +171,20 @@ impl Builder<'_> {
         self.count += 1;
         // Changing the opcode of a pure op shall rename no other op.
         let hides_name = own.mobility == Mobility::Free && !module.operands(op).is_empty();
+        let seeds = [own.detail_hash, own.shape_hash];
+        let seeds = if hides_name { seeds } else { seeds.map(|it| mix(own.name_hash, it)) };
+        let [contexts, shapes] = self.contexts(op, seeds, own.is_phi);
         self.graph[op] = Node {
             content,
-            contexts: self.contexts(op, if hides_name { own.detail_hash } else { content }),
+            contexts,
+            shapes,
+            is_phi: own.is_phi,
             position: self.count,
             is_commutative: own.is_commutative,
+            is_tied_to_terminator: own.is_tied_to_terminator,
             ..Node::default()
         };
-        for &operand in module.operands(op) {
+        for &operand in module.operands(op).iter().filter(|_| !own.is_phi) {
             self.note_use(op, operand);
         }
         if module.verbatim(op).is_some_and(<[_]>::is_empty) {
@@ -169,27 +201,32 @@ impl Builder<'_> {
             });
         }
         let stays = module.result(op).is_none()
-            || !module.successors(op).is_empty()
+            || !module.successors(op).is_empty() && !own.is_phi
             || module.has_traits(op, Traits::TERMINATOR);
         self.graph[op].mobility = if stays { Mobility::Fixed } else { effects };
         effects
     }
 
-    fn contexts(&self, op: Op, own: u64) -> [u32; CONTEXT_DEPTH + 1] {
-        let mut sums = [0u64; CONTEXT_DEPTH + 1];
+    fn contexts(&self, op: Op, seeds: [u64; 2], is_phi: bool) -> [Contexts; 2] {
+        let mut sums = [[0u64; CONTEXT_DEPTH + 1]; 2];
         for &operand in self.module.operands(op) {
             let (inner, index) = match source(self.module, operand) {
-                Source::Result(def, index) => (self.graph[def].contexts, index),
+                Source::Result(def, _) if is_phi && share_block(self.module, def, op) => continue,
+                Source::Result(def, index) => {
+                    ([self.graph[def].contexts, self.graph[def].shapes], index)
+                }
                 Source::Argument(block, index) => {
-                    ([self.graph.signatures[block] as u32; CONTEXT_DEPTH + 1], index)
+                    ([[self.graph.signatures[block] as u32; CONTEXT_DEPTH + 1]; 2], index)
                 }
                 Source::Missing => continue,
             };
-            for (sum, context) in sums[1..].iter_mut().zip(inner) {
-                *sum = sum.wrapping_add(u64::from(context).wrapping_mul(2 * index + 1) + index);
+            for (sums, inner) in sums.iter_mut().zip(inner) {
+                for (sum, context) in sums[1..].iter_mut().zip(inner) {
+                    *sum = sum.wrapping_add(u64::from(context).wrapping_mul(2 * index + 1) + index);
+                }
             }
         }
-        sums.map(|sum| mix(own, sum) as u32)
+        [0, 1].map(|kind| sums[kind].map(|sum| mix(seeds[kind], sum) as u32))
     }
 
     /// Finds the op around `user` that stands in the region of the definition.
@@ -230,12 +267,17 @@ impl Builder<'_> {
         });
         let signature = hash::in_order(0, types);
         self.graph.signatures[block] = signature;
-        let (mut effects, mut floor) = (Mobility::Free, 0);
+        let (mut effects, mut floor, mut is_past_tie) = (Mobility::Free, 0, false);
         for op in module.ops(block) {
             effects = effects.max(self.add_op(op));
             let graph = &mut self.graph;
             let below = graph.needs(module, op).map(|need| graph[need].height).max().unwrap_or(0);
             let node = &mut graph[op];
+            node.follows_tied_op = is_past_tie;
+            is_past_tie |= node.is_tied_to_terminator;
+            if is_past_tie {
+                node.mobility = Mobility::Fixed;
+            }
             node.height =
                 1 + if node.mobility == Mobility::Free { below } else { below.max(floor) };
             if node.mobility == Mobility::Fixed {

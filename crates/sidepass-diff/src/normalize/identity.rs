@@ -3,7 +3,8 @@
 
 use sidepass_ir::{Block, IdMap, Module, Op, Traits};
 
-use super::graph::{Graph, Source, inner_blocks, source};
+use super::graph::{Graph, Node, Source, inner_blocks, share_block, source};
+use super::llvm::constant;
 use crate::hash::{self, mix};
 use crate::table::Mobility;
 
@@ -35,10 +36,17 @@ impl Sweeps<'_> {
     /// `place` stands for the op's block, and `last_fixed` for the effects before it.
     fn down(&mut self, op: Op, place: u64, last_fixed: u64) {
         let (module, node) = (self.module, self.graph[op]);
-        let operands = module.operands(op).iter().map(|&operand| match source(module, operand) {
+        let of_value = |operand| match source(module, operand) {
+            Source::Result(def, _) if node.is_phi && share_block(module, def, op) => 0,
             Source::Result(def, index) => self.graph[def].identity.wrapping_add(index),
             Source::Argument(block, index) => self.blocks[block].wrapping_add(index),
-            Source::Missing => 0,
+            Source::Missing => constant(module, operand).map_or(0, hash::of_text),
+        };
+        let operands = module.operands(op).iter().enumerate().map(|(slot, &operand)| {
+            match node.is_phi && node.is_commutative {
+                true => mix(of_value(operand), self.blocks[module.successors(op)[slot]]),
+                false => of_value(operand),
+            }
         });
         let place = if node.mobility == Mobility::Free { place } else { last_fixed };
         let mut identity =
@@ -71,9 +79,11 @@ impl Sweeps<'_> {
         let module = self.module;
         let node = &mut self.graph[op];
         node.identity = mix(node.identity ^ owner, self.users[op]);
-        let (identity, is_commutative) = (node.identity, node.is_commutative);
+        let Node { identity, is_commutative, is_phi, .. } = *node;
         for (&operand, slot) in module.operands(op).iter().zip(0..) {
-            if let Source::Result(def, index) = source(module, operand) {
+            if let Source::Result(def, index) = source(module, operand)
+                && !(is_phi && share_block(module, def, op))
+            {
                 let slot = if is_commutative { 0 } else { slot };
                 self.users[def] = self.users[def].wrapping_add(mix(identity, slot << 32 | index));
             }

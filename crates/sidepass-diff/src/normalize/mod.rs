@@ -12,7 +12,9 @@ mod bare_ops;
 mod blocks;
 mod content;
 pub(crate) mod graph;
+mod hidden;
 mod identity;
+pub(crate) mod llvm;
 mod names;
 mod nearby;
 mod schedule;
@@ -60,7 +62,13 @@ pub fn normalize(module: &mut Module, options: &NormalizeOptions) {
     if options.rename {
         names::rename(module, &graph, options.keep_names);
     }
-    if options.rename && !options.keep_names {
+    let is_llvm = sidepass_llvm::is_llvm(module);
+    if is_llvm {
+        sidepass_llvm::renumber(module);
+    }
+    if options.rename && is_llvm {
+        llvm::number_definitions(module);
+    } else if options.rename && !options.keep_names {
         aliases::rename(module);
     }
 }

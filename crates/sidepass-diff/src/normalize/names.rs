@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use sidepass_ir::{AttrKind, Block, Module, Name, Op, Region, Type, Value};
+use sidepass_ir::{AttrKind, Block, Module, Name, Op, Piece, Region, Type, Value};
 
 use super::graph::Graph;
 use crate::hash::{self, mix};
@@ -18,20 +18,27 @@ pub fn rename(module: &mut Module, graph: &Graph, keep_names: bool) {
     Namer { module, graph, keep_names, values, blocks, text }.name_regions(root);
 }
 
-/// The hashes of the names that are taken, and how often each was asked for.
+/// The names that are taken, by their hashes.
 #[derive(Default)]
 struct Scope {
-    requests: FxHashMap<u64, u32>,
+    requests: FxHashMap<u64, Requests>,
     log: Vec<u64>,
 }
 
+#[derive(Clone, Copy)]
+struct Requests {
+    count: u32,
+    /// The hash of the constants near the first to ask.
+    constants: u32,
+}
+
 impl Scope {
-    /// Gives how often the name was asked for before.
-    fn request(&mut self, name: &str) -> u32 {
+    /// Gives the earlier requests for the name.
+    fn request(&mut self, name: &str, constants: u32) -> Requests {
         let hash = hash::of_text(name);
         self.log.push(hash);
-        let count = self.requests.entry(hash).or_default();
-        std::mem::replace(count, *count + 1)
+        let requests = self.requests.entry(hash).or_insert(Requests { count: 0, constants });
+        std::mem::replace(requests, Requests { count: requests.count + 1, ..*requests })
     }
 
     fn release(&mut self, mark: usize) {
@@ -41,22 +48,31 @@ impl Scope {
         }
         for hash in self.log.drain(mark..) {
             match self.requests.entry(hash) {
-                Entry::Occupied(count) if *count.get() == 1 => drop(count.remove()),
-                entry => drop(entry.and_modify(|count| *count -= 1)),
+                Entry::Occupied(entry) if entry.get().count == 1 => drop(entry.remove()),
+                entry => drop(entry.and_modify(|requests| requests.count -= 1)),
             }
         }
     }
 
     /// Takes the name in `text`. If that is in use, it tries the first `stem` bytes with the hash
-    /// from `other`, and then counts.
-    fn claim(&mut self, text: &mut String, stem: usize, other: impl FnOnce() -> u64) {
-        if self.request(text) == 0 {
+    /// from `other`, and then counts. `constants` go into that hash only if they are not those of
+    /// the first owner, so that a constant which both use can change and rename neither.
+    fn claim(
+        &mut self,
+        text: &mut String,
+        stem: usize,
+        constants: u32,
+        other: impl FnOnce() -> u64,
+    ) {
+        let earlier = self.request(text, constants);
+        if earlier.count == 0 {
             return;
         }
         text.truncate(stem);
-        push_hash(text, other());
-        if let earlier @ 1.. = self.request(text) {
-            *text += &format!("_{}", earlier + 1);
+        let telling = if earlier.constants == constants { 0 } else { constants };
+        push_hash(text, other() ^ u64::from(telling));
+        if let earlier @ 1.. = self.request(text, constants).count {
+            _ = write!(text, "_{}", earlier + 1);
         }
     }
 }
@@ -119,20 +135,22 @@ impl Namer<'_> {
         let module = &*self.module;
         let arguments = blocks.iter().flat_map(|&block| module.block_args(block)).copied();
         for value in arguments.chain(ops.iter().flat_map(|&op| module.results(op))) {
-            self.kept(module.value_name(value)).map(|name| self.values.request(module.str(name)));
+            self.kept(module.value_name(value))
+                .map(|name| self.values.request(module.str(name), 0));
         }
         for &block in blocks {
-            self.kept(module.block_name(block)).map(|name| self.blocks.request(module.str(name)));
+            self.kept(module.block_name(block))
+                .map(|name| self.blocks.request(module.str(name), 0));
         }
     }
 
     /// An entry block is named after its op, and any other after the first branch to it.
     fn block_hashes(&self, owner: Op, index: usize, blocks: &[Block]) -> Vec<u64> {
         let module = &*self.module;
-        let mut hashes = vec![mix(self.graph[owner].context(), index as u64); blocks.len()];
+        let mut hashes = vec![mix(self.graph[owner].shape(), index as u64); blocks.len()];
         for branch in blocks.iter().rev().filter_map(|&block| module.last_op(block)) {
             for (&target, slot) in module.successors(branch).iter().zip(0..) {
-                let edge = mix(self.graph[branch].context(), slot);
+                let edge = mix(self.graph[branch].shape(), slot);
                 hashes[module.block_position(target)] = mix(edge, self.graph.signatures[target]);
             }
         }
@@ -141,10 +159,10 @@ impl Namer<'_> {
 
     fn name_block(&mut self, owner: Op, block: Block, hash: u64) {
         let (graph, is_entry) = (self.graph, self.module.block_position(block) == 0);
-        let last = self.module.last_op(block).map_or(0, |last| graph[last].context());
+        let last = self.module.last_op(block).map_or(0, |last| graph[last].shape());
         if self.kept(self.module.block_name(block)).is_none() {
             self.start("bb", Some(hash));
-            self.blocks.claim(&mut self.text, "bb".len(), || mix(hash, last));
+            self.blocks.claim(&mut self.text, "bb".len(), 0, || mix(hash, last));
             let name = (!is_entry).then(|| self.module.fresh_name(&self.text));
             self.module.set_block_name(block, name);
         }
@@ -157,7 +175,7 @@ impl Namer<'_> {
                     true => self.start(&format!("arg{index}"), None),
                     false => self.start("arg", Some(hash)),
                 }
-                let name = self.claim_value(argument, "arg".len(), hash);
+                let name = self.claim_value(argument, "arg".len(), 0, hash);
                 self.module.set_value_name(argument, Some(name));
             }
         }
@@ -168,25 +186,45 @@ impl Namer<'_> {
         hash.into_iter().for_each(|hash| push_hash(&mut self.text, hash));
     }
 
-    /// Values that are alike are told apart by their first users.
-    fn claim_value(&mut self, value: Value, stem: usize, hash: u64) -> Name {
+    /// Values that are alike are told apart by the constants near them and by their first users.
+    fn claim_value(&mut self, value: Value, stem: usize, constants: u32, hash: u64) -> Name {
         let (module, graph) = (&*self.module, self.graph);
-        self.values.claim(&mut self.text, stem, || {
+        self.values.claim(&mut self.text, stem, constants, || {
             let users = module.uses(value).map(|each| &graph[each.op]);
-            mix(hash, users.min_by_key(|user| user.position).map_or(0, |user| user.context()))
+            mix(hash, users.min_by_key(|user| user.position).map_or(0, |user| user.shape()))
         });
         self.module.fresh_name(&self.text)
     }
 
+    /// Numbers the arguments of a function with no body, which are mere text in a verbatim op.
+    fn name_declared(&mut self, op: Op) {
+        let module = &mut *self.module;
+        let is_function =
+            |_: &_| !self.keep_names && module.str(module.op_name(op)).ends_with("func");
+        let Some(mut pieces) = module.verbatim(op).filter(is_function).map(<[_]>::to_vec) else {
+            return;
+        };
+        let mut count = 0;
+        for piece in &mut pieces {
+            if matches!(*piece, Piece::Text(text) if module.str(text).starts_with('%')) {
+                *piece = Piece::Text(module.intern(&format!("%arg{count}")));
+                count += 1;
+            }
+        }
+        let text = module.intern_attr(AttrKind::Verbatim(pieces.into()));
+        module.set_properties(op, text);
+    }
+
     fn name_results(&mut self, op: Op) {
         let mut results = self.module.results(op);
-        let Some(first) = self.module.result(op) else { return };
+        let Some(first) = self.module.result(op) else { return self.name_declared(op) };
         if self.keep_names
             && results.any(|value| self.kept(self.module.value_name(value)).is_some())
         {
             return;
         }
-        let hash = mix(self.graph[op].content, self.graph[op].context());
+        let node = &self.graph[op];
+        let (hash, constants) = (mix(node.content, node.shape()), node.context() as u32);
         self.text.clear();
         let is_complete = push_constant(&mut self.text, self.module, op).is_some();
         if !is_complete {
@@ -196,7 +234,7 @@ impl Namer<'_> {
         if !is_complete {
             push_hash(&mut self.text, hash);
         }
-        let name = self.claim_value(first, stem, hash);
+        let name = self.claim_value(first, stem, constants, hash);
         self.module.results(op).for_each(|value| self.module.set_value_name(value, Some(name)));
     }
 }
@@ -204,7 +242,11 @@ impl Namer<'_> {
 /// The last word of an op's name.
 fn push_stem(text: &mut String, op_name: &str) {
     let word = &op_name[op_name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
-    let word = if word == "constant" { "cst" } else { word };
+    let word = match word {
+        "constant" => "cst",
+        "getelementptr" if word == op_name => "gep",
+        _ => word,
+    };
     if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
         text.push('v');
     }

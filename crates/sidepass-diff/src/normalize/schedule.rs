@@ -1,15 +1,17 @@
 //! The canonical order of the ops in a block.
 //!
 //! The fixed ops keep their order. Before each go the anchored ops that it must not overtake, and
-//! before any op goes what it needs, the longest chain first. What is left goes at the end.
+//! before any op goes what it needs, the longest chain first. What is left goes at the end,
+//! or before a call that must stand next to the terminator.
 
 use std::cmp::Reverse;
 
 use sidepass_ir::{Block, Id, IdMap, Module, Op, Place, Traits, Value};
 
-use super::graph::{Graph, Source, inner_blocks, source};
+use super::graph::{Graph, Source, by_id, inner_blocks, source};
+use super::llvm::{constant, sort_entries};
 use super::nearby::surroundings;
-use crate::hash::mix;
+use crate::hash::{mix, of_text};
 use crate::table::Mobility;
 
 pub fn reorder(module: &mut Module, graph: &mut Graph) {
@@ -54,9 +56,13 @@ impl Scheduler<'_> {
     fn schedule(&mut self, module: &Module, block: Block) {
         let terminator = module.last_op(block).filter(|_| may_have_terminator(module, block));
         let (mut anchored, mut unused) = (Vec::new(), Vec::new());
+        let mut phis = module.ops(block).take_while(|&op| self.graph[op].is_phi).collect();
+        self.place_all(module, &mut phis);
         for op in module.ops(block) {
             let node = &self.graph[op];
+            let is_tied = node.is_tied_to_terminator;
             match node.mobility {
+                _ if node.is_phi && self.is_placed[op.index()] => {}
                 Mobility::Free if node.has_user_in_block => {}
                 Mobility::Free => unused.push(op),
                 Mobility::Anchored => anchored.push(op),
@@ -64,7 +70,11 @@ impl Scheduler<'_> {
                     self.place_all(module, &mut anchored);
                     self.push_needs(module, op);
                     self.run(module);
-                    if Some(op) == terminator {
+                    if is_tied && !self.graph[op].follows_tied_op {
+                        let is_free = |&it: &Op| self.graph[it].mobility == Mobility::Free;
+                        unused = module.ops(block).filter(is_free).collect();
+                    }
+                    if Some(op) == terminator || is_tied {
                         self.place_all(module, &mut unused);
                     }
                     self.place(op);
@@ -149,25 +159,27 @@ impl Scheduler<'_> {
 
 /// Sorts the operands of each commutative op: arguments, then results in their order, then constants.
 pub fn sort_operands(module: &mut Module, graph: &Graph) {
-    let (mut block_ranks, mut count) = (IdMap::<Block, u32>::default(), 0);
-    let mut commutative = Vec::new();
-    for op in module.walk(module.root()) {
-        for block in inner_blocks(module, op) {
-            count += 1;
-            block_ranks[block] = count;
+    // An op has a lower position than those inside it, so outer blocks rank first.
+    let mut block_ranks = IdMap::<Block, u64>::default();
+    for op in by_id(module) {
+        for (block, index) in inner_blocks(module, op).zip(0..) {
+            block_ranks[block] = u64::from(graph[op].position) << 32 | index;
         }
-        commutative.extend(graph[op].is_commutative.then_some(op));
     }
     let mut operands = Vec::new();
-    for op in commutative {
+    for op in by_id(module).filter(|&op| graph[op].is_commutative) {
+        if graph[op].is_phi {
+            sort_entries(module, op);
+            continue;
+        }
         let key = |&value: &Value| match source(module, value) {
             Source::Argument(block, index) => (0, block_ranks[block], index),
             Source::Result(def, index) => {
                 let is_constant =
                     module.operands(def).is_empty() && graph[def].mobility == Mobility::Free;
-                (1 + u8::from(is_constant), graph[def].position, index)
+                (1 + u8::from(is_constant), graph[def].position.into(), index)
             }
-            Source::Missing => (0, 0, 0),
+            Source::Missing => (3, 0, constant(module, value).map_or(0, of_text)),
         };
         if !module.operands(op).is_sorted_by_key(key) {
             module.operands(op).clone_into(&mut operands);

@@ -1,4 +1,4 @@
-/* Standard input, read whole, for the drivers of the compressors. */
+/* Standard input, read whole, for the drivers. There is room for one more byte. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static unsigned char *read_input(size_t *size) {
     *size = 0;
     do {
         capacity *= 2;
-        bytes = realloc(bytes, capacity);
+        bytes = (unsigned char *)realloc(bytes, capacity);
         require(bytes != NULL, "allocate");
         *size += fread(bytes + *size, 1, capacity - *size, stdin);
     } while (*size == capacity);

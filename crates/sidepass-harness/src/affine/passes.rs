@@ -68,13 +68,8 @@ impl GuardCounts {
 
     /// Adds each `.mlir` file under a folder that has a guard.
     pub fn add_folder(&mut self, sidepass: &Path, folder: &Path) -> Result<()> {
-        for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
-            let path = entry?.path();
-            if path.is_dir() {
-                self.add_folder(sidepass, &path)?;
-            } else if path.extension().is_some_and(|extension| extension == "mlir")
-                && fs::read_to_string(&path)?.contains("affine.if")
-            {
+        for path in crate::matching(folder, "**/*.mlir")? {
+            if fs::read_to_string(&path)?.contains("affine.if") {
                 self.add(sidepass, &path, None).with_context(|| path.display().to_string())?;
             }
         }
@@ -117,12 +112,17 @@ pub fn check_nests(sidepass: &Path, seeds: Range<u64>) -> Result<()> {
 
 /// What the `main` of a file prints. MLIR lowers its affine ops only if told to.
 pub fn run(file: &Path, lower_affine: bool) -> Result<String> {
+    run_at("-O0", file, lower_affine)
+}
+
+/// Like [`run`], at a level of optimization.
+pub fn run_at(level: &str, file: &Path, lower_affine: bool) -> Result<String> {
     let lowered = tempfile::NamedTempFile::new()?;
     let mut lower = mlir_opt(file);
     lower.args(lower_affine.then_some("--lower-affine")).args(TO_LLVM);
     lower.arg("-o").arg(lowered.path()).succeed()?;
     let mut runner = Command::new("mlir-runner-22");
-    runner.args(["-O0", "--entry-point-result=void"]).arg(lowered.path());
+    runner.args([level, "--entry-point-result=void"]).arg(lowered.path());
     runner.arg("--shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1").text()
 }
 

@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::generated_loops::{choice, pick};
+
 /// A C integer type: its name, and whether it is signed.
 pub type Integer = (&'static str, bool);
 
@@ -23,21 +25,6 @@ const COUNTERS: [Integer; 11] = [
     ("ptrdiff_t", true),
     ("uint64_t", false),
 ];
-
-/// Declares an enum whose variants are all equally likely.
-macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($(#[$note])* $variant,)+ }
-
-        impl $name {
-            fn pick(rng: &mut Rng) -> $name {
-                pick(rng, &[$($name::$variant,)+])
-            }
-        }
-    };
-}
 
 choice! {
     /// What moves along the arrays.
@@ -182,8 +169,4 @@ impl Spec {
             matches!(self.shape, Shape::DoWhile | Shape::MismatchThenStep | Shape::Unbounded);
         self.overshoot().max(reads_first.into())
     }
-}
-
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
 }

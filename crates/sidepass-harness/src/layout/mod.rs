@@ -1,6 +1,7 @@
 //! Checks of struct reordering, against the plain compiler and against pahole.
 
 mod generator;
+mod idioms;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,12 +11,19 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+pub use idioms::{Idiom, crossed_idioms, idioms, more_idioms};
+
 use crate::{Behaviour, Compiler, Language, Remark, Run};
 
 /// The options of `sidepass cc` that plan and reorder in one command.
 pub const WHOLE_PROGRAM: [&str; 2] = ["-p", "struct-reorder:whole-program=true"];
 
-/// Checks that the program of `seed` keeps its result when reordered, and when patched. `compiler`
+/// The same, with a random legal order and gaps for each struct that is accepted.
+pub fn shuffled(seed: u64) -> [String; 2] {
+    ["-p".into(), format!("{},shuffle={seed}", WHOLE_PROGRAM[1])]
+}
+
+/// Checks that the program of `seed` keeps its result when reordered, shuffled, and when patched. `compiler`
 /// is behind `sidepass cc`, with no pass. Returns how many structs were reordered.
 pub fn check_generated(sidepass: &Path, compiler: &Compiler, seed: u64) -> Result<usize> {
     let text = generator::program(seed);
@@ -26,10 +34,10 @@ pub fn check_generated(sidepass: &Path, compiler: &Compiler, seed: u64) -> Resul
     let plain = Behaviour::plain(&compiler.flags("-O0"), &source)?;
     ensure!(plain.exit == 0, "the plain build fails");
     let remarks = plain.check(&compiler.options(WHOLE_PROGRAM), &source)?;
+    plain.check(&compiler.options(shuffled(seed)), &source)?;
 
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("main.c"), text)?;
-    // A value that is given twice makes a patch leave its struct out.
     patch_in_place(sidepass, &compiler, folder.path(), "main.c")?;
     let patched =
         Behaviour::observe(&compiler.plain().flags("-O0"), &folder.path().join("main.c"), None)?;
@@ -37,7 +45,7 @@ pub fn check_generated(sidepass: &Path, compiler: &Compiler, seed: u64) -> Resul
     Ok(remarks.iter().filter(|remark| remark.kind == "applied").count())
 }
 
-/// Checks that a csmith program with many structs and little else keeps its result when reordered.
+/// Checks that a csmith program with many structs and little else keeps its result when shuffled.
 /// Returns how many structs were, or `None` if the program never ends.
 pub fn check_csmith(compiler: &Compiler, seed: u64) -> Result<Option<usize>> {
     let folder = tempfile::tempdir()?;
@@ -56,8 +64,30 @@ pub fn check_csmith(compiler: &Compiler, seed: u64) -> Result<Option<usize>> {
         return Ok(None);
     }
     let level = ["-O2", "-O0 -g", "-O1"][seed as usize % 3];
-    let remarks = plain.check(&compiler.flags(level).options(WHOLE_PROGRAM), &source)?;
+    let remarks = plain.check(&compiler.flags(level).options(shuffled(seed)), &source)?;
     Ok(Some(remarks.iter().filter(|remark| remark.kind == "applied").count()))
+}
+
+/// Plans what `build` compiles, in `folder`, which is emptied first. Returns a compiler that follows
+/// the plan, and the plan's summary.
+pub fn plan(
+    sidepass: &Path,
+    compiler: &Compiler,
+    folder: &Path,
+    shuffle: Option<u64>,
+    build: impl FnOnce(&Compiler) -> Result<()>,
+) -> Result<(Compiler, String)> {
+    fs::remove_dir_all(folder).and_then(|()| fs::create_dir(folder))?;
+    let (facts, plan) = (folder.join("facts"), folder.join("plan.toml"));
+    build(&compiler.options(["-p".into(), format!("struct-facts:dir={}", facts.display())]))?;
+    let mut command = Command::new(sidepass);
+    command.args(["layout", "plan"]).arg(facts).arg("-o").arg(&plan);
+    let said = command.args(shuffle.map(|seed| format!("--shuffle={seed}"))).succeed()?.stderr;
+    let summary = String::from_utf8(said)?.trim_start_matches("sidepass: note: ").trim_end().into();
+    Ok((
+        compiler.options(["-p".into(), format!("struct-reorder:plan={}", plan.display())]),
+        summary,
+    ))
 }
 
 /// Plans a program of one file and applies the patch. Returns what `layout patch` complained of.

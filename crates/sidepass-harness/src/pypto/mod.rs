@@ -16,8 +16,7 @@ pub use change::{Mutation, mutate, repeat, scramble};
 
 /// The files of the shared `pypto` folder that match a pattern, without the `topo.json` files.
 pub fn shared_dumps(pattern: &str) -> Result<Vec<PathBuf>> {
-    let folder = glob::Pattern::escape(&crate::shared().to_string_lossy());
-    let paths = glob::glob(&format!("{folder}/pypto/{pattern}"))?.collect::<Result<Vec<_>, _>>()?;
+    let paths = crate::matching(&crate::shared().join("pypto"), pattern)?;
     Ok(paths.into_iter().filter(|path| !path.to_string_lossy().ends_with("topo.json")).collect())
 }
 

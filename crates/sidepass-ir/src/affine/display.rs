@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Debug, Display, Formatter, Write};
 
+use super::expr::fold::with_number;
 use super::expr::{AffineExpr, BinaryOp, ExprKind, Var};
-use super::fold::with_number;
 use super::map::AffineMap;
 use super::set::{Constraint, IntegerSet};
 

@@ -3,7 +3,6 @@
 mod dialect;
 mod display;
 mod expr;
-mod fold;
 mod map;
 mod set;
 mod solver;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::cfg::{Cfg, Edge};
 use super::dominators::Dominators;
+use super::loop_nest::{LoopNest, NestedLoop};
 use crate::ids::Block;
 
 /// The loops of a region.
@@ -107,71 +108,22 @@ fn only(edges: &[Edge]) -> Option<Edge> {
 impl LoopTree {
     /// Finds the loops of a graph.
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
-        let mut tree = LoopTree::default();
-        let mut outermost = Vec::new();
-        for &header in cfg.reverse_postorder().iter().rev() {
-            tree.claim_body(header, cfg, dominators, &mut outermost);
-        }
-        tree.list_blocks(cfg);
-        for index in (0..tree.loops.len()).rev() {
-            let parent = tree.loops[index].parent;
-            tree.loops[index].depth = 1 + parent.map_or(0, |parent| tree.loops[parent].depth);
-            tree.loops[index].find_boundary(cfg);
-        }
-        tree
-    }
-
-    /// Walks back from the latches of `header`, and jumps over the inner loops found earlier.
-    /// `outermost` leads from each of those to the largest known loop around it.
-    fn claim_body(
-        &mut self,
-        header: Block,
-        cfg: &Cfg,
-        dominators: &Dominators,
-        outermost: &mut Vec<usize>,
-    ) {
-        let sources = |block| cfg.incoming(block).iter().map(|edge| edge.from);
-        let mut pending: Vec<Block> =
-            sources(header).filter(|&from| dominators.dominates(header, from)).collect();
-        if pending.is_empty() {
-            return;
-        }
-        let index = self.loops.len();
-        let mut children = Vec::new();
-        outermost.push(index);
-        self.innermost.insert(header, index);
-        while let Some(block) = pending.pop() {
-            if !dominators.is_reachable(block) {
-                continue;
-            }
-            let Some(&(mut inner)) = self.innermost.get(&block) else {
-                self.innermost.insert(block, index);
-                pending.extend(sources(block));
-                continue;
-            };
-            while outermost[inner] != inner {
-                outermost[inner] = outermost[outermost[inner]];
-                inner = outermost[inner];
-            }
-            if inner != index {
-                outermost[inner] = index;
-                self.loops[inner].parent = Some(index);
-                children.push(inner);
-                pending.extend(sources(self.loops[inner].header()));
-            }
-        }
-        children.sort_unstable_by(|a, b| b.cmp(a));
-        self.loops.push(Loop {
+        let LoopNest { loops, innermost } = LoopNest::new(cfg, dominators);
+        let loops = loops.into_iter().map(|NestedLoop { header, parent, children, depth }| Loop {
             blocks: vec![header],
             sorted_blocks: Vec::new(),
             entries: Vec::new(),
             back_edges: Vec::new(),
             exits: Vec::new(),
             preheader: None,
-            parent: None,
+            parent,
             children,
-            depth: 0,
+            depth,
         });
+        let mut tree = LoopTree { loops: loops.collect(), innermost };
+        tree.list_blocks(cfg);
+        tree.loops.iter_mut().for_each(|each| each.find_boundary(cfg));
+        tree
     }
 
     fn list_blocks(&mut self, cfg: &Cfg) {

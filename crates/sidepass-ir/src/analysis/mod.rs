@@ -2,8 +2,11 @@
 
 mod cfg;
 mod dominators;
+mod loop_nest;
 mod loops;
 
 pub use cfg::{Cfg, Edge};
 pub use dominators::Dominators;
+#[doc(hidden)]
+pub use loop_nest::LoopNest;
 pub use loops::{Loop, LoopTree};

@@ -1,6 +1,8 @@
 //! The one attribute, besides its flags, that a kind of `host` op may carry.
 
-use super::{Flags, Opcode};
+use super::parts::{name, name_attr, word};
+use super::table::Word;
+use super::{Assembly, Checked, EdgeKind, Flags, FloatPredicate, Memory, Opcode, Predicate};
 use crate::{Attr, AttrKind, Module, Name, Op, Type};
 
 /// What a `host` op says besides its operands and flags.
@@ -17,12 +19,28 @@ pub enum Detail {
     Symbol(Name),
     /// `predicate`: how a compare compares.
     Predicate(Predicate),
-    /// `what`: the host's word for an opaque op.
+    /// `what`: the host's word for an opaque op, followed by all else that decides its meaning.
+    /// Of an op with no other detail, it is the `form`, such as LLVM's fast-math flags.
     What(Name),
     /// `cases`: where a switch goes.
     Cases(Vec<Case>),
     /// `edges`: the kind of each edge of a dispatch.
     Edges(Vec<EdgeKind>),
+    /// `predicate`: how floats are compared.
+    FloatPredicate(FloatPredicate),
+    /// `operation`: which arithmetic may overflow.
+    Checked(Checked),
+    /// How an op accesses memory. One without it assumes no alignment, and may alias anything.
+    Memory(Memory),
+    /// `for_write` and `locality`: what a prefetch is for, as in `__builtin_prefetch`.
+    Prefetch {
+        /// Whether the memory will be written.
+        for_write: bool,
+        /// From 0, for one use, to 3, to keep it in every cache.
+        locality: u8,
+    },
+    /// Inline assembly.
+    Asm(Assembly),
 }
 
 /// A range of a switch's operand, and where it leads.
@@ -36,58 +54,7 @@ pub struct Case {
     pub successor: usize,
 }
 
-/// How far an edge can be edited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EdgeKind {
-    /// It can be split, or led elsewhere.
-    Normal,
-    /// An exception or an `asm goto` takes it. Only its arguments can change.
-    Fixed,
-    /// A computed goto or a `longjmp` takes it. Nothing about it can change.
-    Abnormal,
-}
-
-impl EdgeKind {
-    /// Every kind.
-    pub const ALL: [EdgeKind; 3] = [EdgeKind::Normal, EdgeKind::Fixed, EdgeKind::Abnormal];
-
-    fn as_str(self) -> &'static str {
-        ["normal", "fixed", "abnormal"][self as usize]
-    }
-}
-
-/// How two integers or pointers are compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Predicate {
-    /// `==`.
-    Eq,
-    /// `!=`.
-    Ne,
-    /// Unsigned `<`.
-    Ult,
-    /// Unsigned `>=`.
-    Uge,
-    /// Unsigned `>`.
-    Ugt,
-    /// Unsigned `<=`.
-    Ule,
-    /// Signed `<`.
-    Slt,
-    /// Signed `>=`.
-    Sge,
-    /// Signed `>`.
-    Sgt,
-    /// Signed `<=`.
-    Sle,
-}
-
 impl Predicate {
-    /// Every predicate, each beside its negation.
-    pub const ALL: [Predicate; 10] = {
-        use Predicate::*;
-        [Eq, Ne, Ult, Uge, Ugt, Ule, Slt, Sge, Sgt, Sle]
-    };
-
     /// The predicate that holds exactly when this one does not.
     pub fn negated(self) -> Predicate {
         Self::ALL[self as usize ^ 1]
@@ -99,13 +66,14 @@ impl Predicate {
         [Eq, Ne, Ugt, Ule, Ult, Uge, Sgt, Sle, Slt, Sge][self as usize]
     }
 
+    /// The same relation between unsigned numbers.
+    pub fn unsigned(self) -> Predicate {
+        if self.is_signed() { Self::ALL[self as usize - 4] } else { self }
+    }
+
     /// Whether it reads its operands as signed.
     pub fn is_signed(self) -> bool {
         matches!(self, Predicate::Slt | Predicate::Sge | Predicate::Sgt | Predicate::Sle)
-    }
-
-    fn as_str(self) -> &'static str {
-        ["eq", "ne", "ult", "uge", "ugt", "ule", "slt", "sge", "sgt", "sle"][self as usize]
     }
 }
 
@@ -119,7 +87,7 @@ impl Detail {
         let kind = |key| module.attr(op, key).map(|attr| module.attr_kind(attr));
         let list = |key| module.as_array(module.attr(op, key)?);
         Some(match Opcode::of(module, op)? {
-            Opcode::Const | Opcode::String => match kind("value")? {
+            Opcode::Const | Opcode::String | Opcode::VectorLookup => match kind("value")? {
                 &AttrKind::Int(value, ty) => {
                     Detail::Bits(value as u128 & u128::MAX >> (128 - ty.bits()?))
                 }
@@ -127,28 +95,35 @@ impl Detail {
                 AttrKind::String(bytes) => Detail::Bytes(bytes.to_vec()),
                 _ => return None,
             },
-            Opcode::Address | Opcode::Call | Opcode::Undef => match kind("symbol")? {
-                AttrKind::SymbolRef(path) => Detail::Symbol(*path.first()?),
-                _ => return None,
-            },
-            Opcode::Opaque => match kind("what")? {
-                AttrKind::SymbolRef(path) => Detail::What(*path.first()?),
-                _ => return None,
-            },
-            Opcode::Compare => {
-                let text = module.as_str(module.attr(op, "predicate")?)?;
-                Detail::Predicate(Predicate::ALL.into_iter().find(|p| p.as_str() == text)?)
+            Opcode::Address | Opcode::Call | Opcode::Undef => {
+                Detail::Symbol(name(module, op, "symbol")?)
+            }
+            Opcode::Opaque => Detail::What(name(module, op, "what")?),
+            Opcode::Compare | Opcode::VectorCompare => {
+                Detail::Predicate(word(module, op, "predicate")?)
             }
             Opcode::Switch => {
                 let cases = list("cases")?.iter().map(|&case| read_case(module, case));
                 Detail::Cases(cases.collect::<Option<_>>()?)
             }
             Opcode::Dispatch => {
-                let named = |text| EdgeKind::ALL.into_iter().find(|kind| kind.as_str() == text);
-                let kinds = list("edges")?.iter().map(|&edge| named(module.as_str(edge)?));
+                let kinds =
+                    list("edges")?.iter().map(|&edge| EdgeKind::parse(module.as_str(edge)?));
                 Detail::Edges(kinds.collect::<Option<_>>()?)
             }
-            _ => return None,
+            Opcode::FCompare => Detail::FloatPredicate(word(module, op, "predicate")?),
+            Opcode::Overflows => Detail::Checked(word(module, op, "operation")?),
+            Opcode::Prefetch => Detail::Prefetch {
+                for_write: module.attr(op, "for_write").is_some(),
+                locality: module
+                    .as_int(module.attr(op, "locality")?)
+                    .filter(|n| (0..4).contains(n))? as u8,
+            },
+            Opcode::Asm => Detail::Asm(Assembly::of(module, op)?),
+            _ => match Memory::of(module, op) {
+                Some(memory) => Detail::Memory(memory),
+                None => Detail::What(name(module, op, "form")?),
+            },
         })
     }
 
@@ -158,16 +133,26 @@ impl Detail {
         if *self == Detail::None && flags.is_empty() {
             return Attr::EMPTY_DICT;
         }
-        let entry = self.entry(module, ty).map(|(key, value)| (module.intern(key), value));
-        module.dict(flags.entries().chain(entry).collect())
+        let entries = self.entries(module, ty);
+        let entries = entries.into_iter().map(|(key, value)| (module.intern(key), value));
+        let entries = flags.entries().chain(entries).collect();
+        module.dict(entries)
     }
 
-    fn entry(&self, module: &mut Module, ty: Type) -> Option<(&'static str, Attr)> {
-        let mut symbol = |name| module.intern_attr(AttrKind::SymbolRef([name].into()));
-        Some(match *self {
-            Detail::None => return None,
-            Detail::Symbol(name) => ("symbol", symbol(name)),
-            Detail::What(name) => ("what", symbol(name)),
+    fn entries(&self, module: &mut Module, ty: Type) -> Vec<(&'static str, Attr)> {
+        vec![match *self {
+            Detail::None => return Vec::new(),
+            Detail::Memory(memory) => return memory.entries(module),
+            Detail::Asm(ref assembly) => return assembly.entries(module),
+            Detail::Prefetch { for_write, locality } => {
+                let locality = ("locality", module.int_attr(locality.into(), Type::I64));
+                return [locality]
+                    .into_iter()
+                    .chain(for_write.then_some(("for_write", Attr::UNIT)))
+                    .collect();
+            }
+            Detail::Symbol(name) => ("symbol", name_attr(module, name)),
+            Detail::What(name) => ("what", name_attr(module, name)),
             Detail::Bits(bits) if ty == Type::F32 || ty == Type::F64 => {
                 ("value", module.intern_attr(AttrKind::Float(bits, ty)))
             }
@@ -176,16 +161,20 @@ impl Detail {
                 ("value", module.int_attr(bits as i128, ty))
             }
             Detail::Bytes(ref bytes) => ("value", module.string_attr(bytes)),
-            Detail::Predicate(predicate) => ("predicate", module.string_attr(predicate.as_str())),
+            Detail::Predicate(predicate) => ("predicate", module.string_attr(predicate.text())),
+            Detail::FloatPredicate(predicate) => {
+                ("predicate", module.string_attr(predicate.text()))
+            }
+            Detail::Checked(operation) => ("operation", module.string_attr(operation.text())),
             Detail::Cases(ref cases) => {
                 let cases = cases.iter().map(|case| case_attr(module, case, ty)).collect();
                 ("cases", module.intern_attr(AttrKind::Array(cases)))
             }
             Detail::Edges(ref kinds) => {
-                let kinds = kinds.iter().map(|kind| module.string_attr(kind.as_str())).collect();
+                let kinds = kinds.iter().map(|kind| module.string_attr(kind.text())).collect();
                 ("edges", module.intern_attr(AttrKind::Array(kinds)))
             }
-        })
+        }]
     }
 }
 

@@ -5,15 +5,18 @@
 mod detail;
 mod flags;
 mod opcode;
+mod parts;
+mod table;
+mod type_rules;
 mod verify;
 
 use std::ops::Range;
 
-pub use detail::{Case, Detail, EdgeKind, Predicate};
-pub use flags::Flags;
-pub use opcode::Opcode;
+pub use detail::{Case, Detail};
+pub use parts::{Assembly, Memory};
+pub use table::*;
 
-use crate::{Effects, Module, Op, OpInfo, Traits};
+use crate::{Effects, Module, Op, OpInfo};
 
 /// Interns the dialect's names before any other, so that their ids are fixed.
 pub(crate) fn register(module: &mut Module) {
@@ -32,18 +35,11 @@ fn effects(module: &Module, op: Op) -> Effects {
     if flags.intersects(Flags::VOLATILE | Flags::ATOMIC) {
         effects |= Effects::READS | Effects::WRITES;
     }
-    effects
-        | match Opcode::of(module, op) {
-            Some(Opcode::Func) => Effects::all(),
-            Some(Opcode::Load) => Effects::READS,
-            Some(Opcode::SpeculativeLoad) => Effects::READS | Effects::MAY_TRAP,
-            Some(Opcode::Store | Opcode::Kill) => Effects::WRITES,
-            Some(Opcode::Resume) => Effects::MAY_THROW,
-            Some(opcode) if opcode.is_division() && may_divide_badly(module, op, opcode) => {
-                Effects::MAY_TRAP
-            }
-            _ => Effects::empty(),
-        }
+    let Some(opcode) = Opcode::of(module, op) else { return effects };
+    if opcode.is_division() && may_divide_badly(module, op, opcode) {
+        effects |= Effects::MAY_TRAP;
+    }
+    effects | opcode.effects()
 }
 
 /// Dividing by zero traps, and so does dividing the least signed number by -1.
@@ -70,18 +66,4 @@ pub fn successor_operands(module: &Module, op: Op) -> impl Iterator<Item = Range
         next += module.block_args(block).len();
         start..next
     })
-}
-
-impl Opcode {
-    fn traits(self) -> Traits {
-        use Opcode::*;
-        match self {
-            Func => Traits::ISOLATED,
-            Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | VectorEq => {
-                Traits::COMMUTATIVE
-            }
-            _ if self.is_terminator() => Traits::TERMINATOR,
-            _ => Traits::empty(),
-        }
-    }
 }

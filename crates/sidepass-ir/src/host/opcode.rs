@@ -1,135 +1,17 @@
-//! The kinds of `host` op.
+//! What holds for every `host` op of one kind. Passes ask these questions, and list no opcodes.
 
-use crate::{Id, Module, Name, Op};
+use sidepass_wire::{Class, OP_ROWS, OpRow, OpTraits};
 
-macro_rules! opcodes {
-    ($($(#[$doc:meta])* $variant:ident $text:literal)*) => {
-        /// The kind of a `host` op.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Opcode { $($(#[$doc])* $variant,)* }
+use super::Opcode;
+use crate::{Effects, Id, Module, Name, Op, Traits};
 
-        impl Opcode {
-            /// Every opcode.
-            pub const ALL: &[Opcode] = &[$(Opcode::$variant),*];
-
-            /// The op's name as text, such as `host.add`.
-            pub const fn as_str(self) -> &'static str {
-                match self { $(Opcode::$variant => concat!("host.", $text),)* }
-            }
+macro_rules! trait_tests {
+    ($($(#[$doc:meta])* $name:ident $trait:ident)*) => {$(
+        $(#[$doc])*
+        pub fn $name(self) -> bool {
+            self.row().traits.contains(OpTraits::$trait)
         }
-    };
-}
-
-opcodes! {
-    /// A function. Its one region starts with a block that takes the parameters.
-    Func "func"
-    /// An integer, a float or a fixed address.
-    Const "const"
-    /// The value of a variable that was never set.
-    Undef "undef"
-    /// The address of a function, a global or a local.
-    Address "address"
-    /// The address of a string literal.
-    String "string"
-    /// The sum of two integers.
-    Add "add"
-    /// The difference of two integers.
-    Sub "sub"
-    /// The product of two integers.
-    Mul "mul"
-    /// Signed division, rounded toward zero.
-    SDiv "sdiv"
-    /// Unsigned division.
-    UDiv "udiv"
-    /// The remainder of signed division.
-    SRem "srem"
-    /// The remainder of unsigned division.
-    URem "urem"
-    /// Bitwise and.
-    And "and"
-    /// Bitwise or.
-    Or "or"
-    /// Bitwise exclusive or.
-    Xor "xor"
-    /// A shift to the left.
-    Shl "shl"
-    /// A shift to the right that fills with zeros.
-    LShr "lshr"
-    /// A shift to the right that fills with the sign.
-    AShr "ashr"
-    /// The lesser of two signed integers.
-    SMin "smin"
-    /// The greater of two signed integers.
-    SMax "smax"
-    /// The lesser of two unsigned integers.
-    UMin "umin"
-    /// The greater of two unsigned integers.
-    UMax "umax"
-    /// The sum of two floats.
-    FAdd "fadd"
-    /// The difference of two floats.
-    FSub "fsub"
-    /// The product of two floats.
-    FMul "fmul"
-    /// The quotient of two floats.
-    FDiv "fdiv"
-    /// A comparison of two integers or two pointers.
-    Compare "compare"
-    /// The second operand if the first is true, else the third.
-    Select "select"
-    /// Its operand. A cast that changes no bits looks like this.
-    Copy "copy"
-    /// A wider integer, filled with zeros.
-    ZeroExtend "zero_extend"
-    /// A wider integer, filled with the sign.
-    SignExtend "sign_extend"
-    /// The low bits of an integer.
-    Truncate "truncate"
-    /// A pointer as an integer of its width.
-    PtrToInt "ptr_to_int"
-    /// An integer of a pointer's width as a pointer.
-    IntToPtr "int_to_ptr"
-    /// A pointer plus a number of bytes.
-    Offset "offset"
-    /// The number of zeros below the lowest set bit. One must be set.
-    TrailingZeros "trailing_zeros"
-    /// The number of zeros above the highest set bit. One must be set.
-    LeadingZeros "leading_zeros"
-    /// Reads memory.
-    Load "load"
-    /// Writes its second operand to the address in its first.
-    Store "store"
-    /// The object at an address loses its contents, as at the end of its scope.
-    Kill "kill"
-    /// The same pointer, of which the optimizer knows nothing.
-    Hide "hide"
-    /// Reads at an offset from a hidden pointer, perhaps past the object.
-    SpeculativeLoad "speculative_load"
-    /// The mask of the lanes in which two vectors are equal.
-    VectorEq "vector_eq"
-    /// Whether every lane of one or two masks is set.
-    MaskAll "mask_all"
-    /// The lowest clear lane of one or two masks. One must be clear.
-    MaskFirstClear "mask_first_clear"
-    /// Calls a function.
-    Call "call"
-    /// Whatever the dialect does not model, with its true operands and effects.
-    Opaque "opaque"
-    /// Goes to its successor.
-    Br "br"
-    /// Goes to its first successor if the operand is true, else to its second.
-    CondBr "cond_br"
-    /// Goes to the successor of the matching case, or else to the first.
-    Switch "switch"
-    /// Goes where the op before it decided: on, to a handler, or to a label.
-    Dispatch "dispatch"
-    /// Returns, with a value or none.
-    Return "return"
-    /// Lets the current exception leave the function.
-    Resume "resume"
-    /// Is never reached.
-    Unreachable "unreachable"
+    )*};
 }
 
 impl Opcode {
@@ -143,23 +25,48 @@ impl Opcode {
         Name::from_index(self as usize)
     }
 
-    /// Whether it ends a block.
-    pub fn is_terminator(self) -> bool {
-        use Opcode::*;
-        matches!(self, Br | CondBr | Switch | Dispatch | Return | Resume | Unreachable)
+    pub(super) fn row(self) -> &'static OpRow {
+        &OP_ROWS[self as usize]
     }
 
-    /// Whether it is an integer division or remainder.
-    pub fn is_division(self) -> bool {
-        matches!(self, Opcode::SDiv | Opcode::UDiv | Opcode::SRem | Opcode::URem)
+    /// Whether it ends a block.
+    pub fn is_terminator(self) -> bool {
+        matches!(self.row().class, Class::Terminator(..))
     }
 
     /// Whether its result follows from its operands alone, by a rule that the dialect states.
     pub fn is_arithmetic(self) -> bool {
-        let touches_memory = matches!(
-            self,
-            Opcode::Load | Opcode::Store | Opcode::Kill | Opcode::SpeculativeLoad | Opcode::Call
-        );
-        !(touches_memory || self.is_terminator() || matches!(self, Opcode::Func | Opcode::Opaque))
+        matches!(self.row().class, Class::Leaf | Class::Arithmetic)
+    }
+
+    trait_tests! {
+        /// Whether its two operands can be swapped.
+        is_commutative COMMUTATIVE
+        /// Whether it is an integer division or remainder.
+        is_division DIVISION
+        /// Whether it shifts by its second operand. A count of the width or more gives poison.
+        is_shift SHIFT
+        /// Whether it is a copy, or converts among integers and pointers. It keeps the low bits.
+        is_cast CAST
+        /// Whether it takes no machine instruction.
+        is_free FREE
+        /// Whether it gives poison for some operands, as a count of trailing zeros does for 0.
+        is_partial PARTIAL
+        /// Whether it obeys the floating-point rounding mode, or raises floating-point flags.
+        uses_float_state FLOAT
+    }
+
+    /// The effects that it has whatever its flags say.
+    pub(super) fn effects(self) -> Effects {
+        Effects::from_bits_truncate(self.row().traits.bits() as u8)
+    }
+
+    pub(super) fn traits(self) -> Traits {
+        match self.row().class {
+            Class::Function => Traits::ISOLATED,
+            Class::Terminator(..) => Traits::TERMINATOR,
+            _ if self.is_commutative() => Traits::COMMUTATIVE,
+            _ => Traits::empty(),
+        }
     }
 }

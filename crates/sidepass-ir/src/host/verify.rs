@@ -1,8 +1,11 @@
 //! The rules of each `host` op: its types, its detail and its place.
 
-use super::{Detail, Flags, Opcode, successor_operands};
+use sidepass_wire::Class;
+
+use super::type_rules::{Signature, function_type};
+use super::{Detail, Flags, Memory, MemoryOrder, Opcode, successor_operands};
 use crate::text::type_to_string;
-use crate::{Module, Op, Type, TypeKind};
+use crate::{Module, Op, Type};
 
 pub(super) fn verify_op(module: &Module, op: Op) -> Result<(), String> {
     let Some(opcode) = Opcode::of(module, op) else { return Ok(()) };
@@ -18,13 +21,14 @@ pub(super) fn verify_op(module: &Module, op: Op) -> Result<(), String> {
     let operands: Vec<Type> =
         module.operands(op)[..own_operands].iter().map(|&value| module.type_of(value)).collect();
     let results: Vec<Type> = module.results(op).map(|value| module.type_of(value)).collect();
-    let signature = Signature { module, function, operands: &operands, results: &results };
-    signature.check(opcode).map_err(|rule| {
+    let rule = opcode.row().rule;
+    if !(Signature { module, function, operands: &operands, results: &results }).obeys(&rule) {
         let list = |types: &[Type]| {
             types.iter().map(|&ty| type_to_string(module, ty)).collect::<Vec<_>>().join(", ")
         };
-        format!("{rule}, but its type is ({}) -> ({})", list(&operands), list(&results))
-    })?;
+        let (operands, results) = (list(&operands), list(&results));
+        return Err(format!("{}, but its type is ({operands}) -> ({results})", rule.words));
+    }
     verify_detail(module, op, opcode, &operands)?;
     verify_place(module, op)
 }
@@ -43,24 +47,11 @@ fn verify_function(module: &Module, op: Op) -> Result<(), String> {
     }
 }
 
-fn function_type(module: &Module, function: Op) -> Option<(&[Type], &[Type])> {
-    let &crate::AttrKind::Type(ty) = module.attr_kind(module.attr(function, "function_type")?)
-    else {
-        return None;
-    };
-    match module.type_kind(ty) {
-        TypeKind::Function { inputs, results } => Some((inputs, results)),
-        _ => None,
-    }
-}
-
 /// Checks the successors and their arguments, and returns how many operands are the op's own.
 fn verify_edges(module: &Module, op: Op, opcode: Opcode) -> Result<usize, String> {
     let (successors, operands) = (module.successors(op), module.operands(op));
-    let allowed = match opcode {
-        Opcode::Br => 1..=1,
-        Opcode::CondBr => 2..=2,
-        Opcode::Switch | Opcode::Dispatch => 1..=usize::MAX,
+    let allowed = match opcode.row().class {
+        Class::Terminator(least, most) => least..=most,
         _ => 0..=0,
     };
     if !allowed.contains(&successors.len()) {
@@ -79,138 +70,24 @@ fn verify_edges(module: &Module, op: Op, opcode: Opcode) -> Result<usize, String
     if end == operands.len() { Ok(own) } else { Err("has the wrong number of operands".into()) }
 }
 
-struct Signature<'a> {
-    module: &'a Module,
-    function: Op,
-    operands: &'a [Type],
-    results: &'a [Type],
-}
-
-impl Signature<'_> {
-    /// The error is the rule that the types break.
-    fn check(&self, opcode: Opcode) -> Result<(), &'static str> {
-        use Opcode::*;
-        const PTR: Type = Type::PTR;
-        let int = |ty: Type| ty.bits().is_some();
-        let float = |ty| ty == Type::F32 || ty == Type::F64;
-        let scalar = |ty| int(ty) || float(ty) || ty == PTR;
-        let mask = |ty| self.lanes(ty).is_some_and(|(_, element)| element == Type::I1);
-        let masks = |types: &[Type]| match *types {
-            [only] => mask(only),
-            [first, second] => first == second && self.lanes(first) == Some((16, Type::I1)),
-            _ => false,
-        };
-        let word = |ty: Type| {
-            let bits = self.module.attr(self.function, "pointer_bits");
-            ty.bits().map(i128::from) == bits.and_then(|bits| self.module.as_int(bits)).or(Some(64))
-        };
-        macro_rules! rule {
-            ($shape:pat $(if $test:expr)?, $rule:literal) => {
-                match (self.operands, self.results) {
-                    $shape $(if $test)? => Ok(()),
-                    _ => Err($rule),
-                }
-            };
-        }
-        match opcode {
-            Const => rule!((&[], &[r]) if scalar(r), "gives an integer, a float or a pointer"),
-            Undef => rule!((&[], &[_]), "gives one value"),
-            Address | String => rule!((&[], &[PTR]), "gives a pointer"),
-            Add | Sub | Mul | SDiv | UDiv | SRem | URem | And | Or | Xor | SMin | SMax | UMin
-            | UMax => {
-                rule!((&[a, b], &[r]) if int(r) && a == r && b == r, "needs one integer type")
-            }
-            Shl | LShr | AShr => {
-                rule!((&[a, b], &[r]) if int(r) && a == r && int(b), "shifts an integer by an integer")
-            }
-            FAdd | FSub | FMul | FDiv => {
-                rule!((&[a, b], &[r]) if float(r) && a == r && b == r, "needs one float type")
-            }
-            Compare => rule!(
-                (&[a, b], &[Type::I1]) if a == b && (int(a) || a == PTR),
-                "compares two integers of one type, or two pointers"
-            ),
-            Select => rule!(
-                (&[Type::I1, a, b], &[r]) if scalar(r) && a == r && b == r,
-                "takes an i1 and two scalars of one type"
-            ),
-            Copy => rule!((&[a], &[r]) if a == r, "keeps the type"),
-            ZeroExtend | SignExtend => {
-                rule!((&[a], &[r]) if int(a) && a.bits() < r.bits(), "makes an integer wider")
-            }
-            Truncate => {
-                rule!((&[a], &[r]) if int(r) && r.bits() < a.bits(), "makes an integer narrower")
-            }
-            PtrToInt => {
-                rule!((&[PTR], &[r]) if word(r), "turns a pointer into an integer of its width")
-            }
-            IntToPtr => rule!((&[a], &[PTR]) if word(a), "takes an integer of a pointer's width"),
-            Offset => {
-                rule!((&[PTR, b], &[PTR]) if word(b), "takes a pointer and an integer of its width")
-            }
-            TrailingZeros | LeadingZeros => {
-                rule!((&[a], &[r]) if a == r && (r == Type::I32 || r == Type::I64), "works on i32 or i64")
-            }
-            Load => {
-                rule!((&[PTR], &[r]) if self.fills_bytes(r), "reads whole bytes through a pointer")
-            }
-            Store => {
-                rule!((&[PTR, v], &[]) if self.fills_bytes(v), "writes whole bytes through a pointer")
-            }
-            Kill => rule!((&[PTR], &[]), "takes a pointer"),
-            Hide => rule!((&[PTR], &[PTR]), "takes and gives a pointer"),
-            SpeculativeLoad => rule!(
-                (&[PTR, b], &[r]) if word(b) && self.fills_bytes(r),
-                "reads whole bytes at an offset from a pointer"
-            ),
-            VectorEq => rule!(
-                (&[a, b], &[r]) if a == b && mask(r) && self.lanes(a) == self.lanes(r).map(|(n, _)| (n, Type::I8)),
-                "turns two vectors of bytes into a mask"
-            ),
-            MaskAll => rule!(
-                (all, &[Type::I1]) if masks(all),
-                "turns a mask, or two of 16 lanes, into an i1"
-            ),
-            MaskFirstClear => rule!(
-                (all, &[Type::I32]) if masks(all),
-                "turns a mask, or two of 16 lanes, into an i32"
-            ),
-            Call => rule!((_, &[] | &[_]), "gives at most one value"),
-            Func | Opaque => Ok(()),
-            Br | Dispatch | Resume | Unreachable => {
-                rule!((&[], &[]), "takes no operand of its own")
-            }
-            CondBr => rule!((&[Type::I1], &[]), "branches on an i1"),
-            Switch => rule!((&[a], &[]) if int(a), "branches on an integer"),
-            Return => {
-                let declared =
-                    function_type(self.module, self.function).map(|(_, results)| results);
-                rule!((a, &[]) if a.is_empty() || Some(a) == declared, "returns the function's result type")
-            }
-        }
-    }
-
-    fn lanes(&self, ty: Type) -> Option<(u64, Type)> {
-        match self.module.type_kind(ty) {
-            TypeKind::Vector { shape, element } if shape.len() == 1 => Some((shape[0].0, *element)),
-            _ => None,
-        }
-    }
-
-    fn fills_bytes(&self, ty: Type) -> bool {
-        let whole = |ty: Type| ty.bits().is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
-        whole(ty)
-            && self.lanes(ty).is_none_or(|(count, lane)| count.is_power_of_two() && whole(lane))
-    }
-}
-
 fn verify_detail(module: &Module, op: Op, opcode: Opcode, operands: &[Type]) -> Result<(), String> {
     let successors = module.successors(op).len();
     let fault = match (opcode, Detail::of(module, op)) {
         (Opcode::Const, Detail::Bits(_)) | (Opcode::String, Detail::Bytes(_)) => return Ok(()),
         (Opcode::Const | Opcode::String, _) => "needs a 'value'",
         (Opcode::Address, Detail::None) => "needs a 'symbol'",
-        (Opcode::Compare, Detail::None) => "needs a 'predicate'",
+        (Opcode::Compare | Opcode::FCompare | Opcode::VectorCompare, Detail::None) => {
+            "needs a 'predicate'"
+        }
+        (Opcode::VectorLookup, Detail::Bytes(table)) if table.len() == 16 => return Ok(()),
+        (Opcode::VectorLookup, _) => "needs a 'value' of 16 bytes",
+        (Opcode::Asm, Detail::Asm(assembly)) => {
+            if assembly.constraints.len() == operands.len() + module.results(op).len() {
+                return Ok(());
+            }
+            "needs one of 'constraints' for each result and operand"
+        }
+        (_, Detail::Memory(memory)) => return verify_memory(opcode, memory),
         (Opcode::Call, Detail::None) if operands.first() != Some(&Type::PTR) => {
             "needs a 'symbol', or a pointer as its first operand"
         }
@@ -234,9 +111,25 @@ fn verify_detail(module: &Module, op: Op, opcode: Opcode, operands: &[Type]) -> 
             }
             "needs a pointer that comes straight from 'host.hide'"
         }
+        (_, Detail::None | Detail::What(_)) if opcode.row().detail.is_some() => {
+            "lacks one of its attributes"
+        }
         _ => return Ok(()),
     };
     Err(fault.into())
+}
+
+fn verify_memory(opcode: Opcode, memory: Memory) -> Result<(), String> {
+    use MemoryOrder::*;
+    let is_allowed = match (opcode, memory.order) {
+        (Opcode::AtomicUpdate, _) if memory.update.is_none() => false,
+        (Opcode::AtomicUpdate | Opcode::CompareExchange | Opcode::Fence, None) => false,
+        (Opcode::Load, Some(Release | AcquireRelease)) => false,
+        (Opcode::Store, Some(Acquire | AcquireRelease)) => false,
+        (Opcode::Fence, Some(Relaxed)) => false,
+        _ => true,
+    };
+    if is_allowed { Ok(()) } else { Err("lacks an 'update' or an 'order' that C allows it".into()) }
 }
 
 fn verify_place(module: &Module, op: Op) -> Result<(), String> {
@@ -245,6 +138,10 @@ fn verify_place(module: &Module, op: Op) -> Result<(), String> {
         && module.next_op(op).is_some_and(|next| module.next_op(next).is_some())
     {
         return Err("ends its block, so only the terminator may follow it".into());
+    }
+    let next = module.next_op(op).and_then(|next| Opcode::of(module, next));
+    if flags.contains(Flags::MUST_TAIL) && next != Some(Opcode::Return) {
+        return Err("must stay a tail call, so only a return may follow it".into());
     }
     let mut earlier = std::iter::successors(module.prev_op(op), |&prev| module.prev_op(prev));
     if flags.contains(Flags::STARTS_BLOCK)

@@ -11,16 +11,21 @@
 //! # Ok::<(), text::ParseError>(())
 //! ```
 
+mod foreign;
 mod module_op;
 mod parse;
 mod print;
 pub mod syntax;
 
+#[doc(hidden)]
+pub use foreign::{Definition, Foreign};
 pub(crate) use module_op::MODULE_OP;
 pub use parse::{MAX_NESTING, ParseError, parse, parse_into};
 pub use print::{
     Locations, PrintOptions, Printer, attr_to_string, op_to_string, outline, print, type_to_string,
 };
+
+use rustc_hash::FxHashMap;
 
 use crate::{Attr, Module, Name, Type};
 
@@ -55,6 +60,15 @@ pub struct Extras {
     pub aliases: Vec<(Name, Term)>,
     /// The resources.
     pub resources: Vec<Resource>,
+    /// The line on which each alias was defined.
+    #[doc(hidden)]
+    pub alias_lines: FxHashMap<Term, u32>,
+    /// The number that is printed for each distinct attribute that was read.
+    #[doc(hidden)]
+    pub distinct_numbers: FxHashMap<u64, u64>,
+    /// Set if the text is not MLIR.
+    #[doc(hidden)]
+    pub foreign: Option<Foreign>,
 }
 
 impl Module {

@@ -1,187 +1,232 @@
-//! From the syntax of a unit to its facts.
-//!
-//! A typed pointer is known by its type, so a cast is all that needs watching. A `void *` and the
-//! address of a field are followed from copy to copy: all the pointers that are ever assigned to one
-//! another form one flow, as in Steensgaard's analysis.
+//! From the tokens of a unit to its facts: the structs, and the code of all that may run.
 
-mod addresses;
-mod asserts;
 mod calls;
+mod conditions;
 mod expressions;
-mod initializers;
-mod observations;
-mod sizes;
-mod symbols;
-pub mod types;
+mod loops;
+mod recent;
+pub mod records;
+mod statements;
+mod variants;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
-use sidepass_sdk::syntax::{LayoutFlags, ObservationKind, Syntax};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sidepass_sdk::program::TypeId;
+use sidepass_sdk::syntax::{Position, Tokens};
 use sidepass_sdk::{Context, Result};
 
+use crate::c;
+use crate::c::tree::{self, At};
+use crate::c::types::{Length, Type};
+use crate::code::Element;
 use crate::facts::*;
-use crate::sets::Sets;
-pub use observations::pun;
-use types::{Defined, Types};
+use records::{Defined, Types};
 
-/// A pointer value, or a place that holds one.
-type Pointer = usize;
+/// Each lets code reach a symbol in a way that no C expression shows.
+const EXPORTING: [&str; 8] = [
+    "constructor",
+    "destructor",
+    "dllexport",
+    "externally_visible",
+    "retain",
+    "section",
+    "symver",
+    "used",
+];
+/// With each of these, what runs or is read may not be what the unit defines.
+const REPLACING: [&str; 5] = ["alias", "ifunc", "naked", "weak", "weakref"];
 
-/// The facts of a unit, from all its syntax.
-pub fn gather(parts: &[Syntax], cx: &mut Context) -> Result<Unit> {
-    let mut unit = Gathered::default();
-    for syntax in parts {
-        unit.learn_types(syntax, cx)?;
-    }
-    for syntax in parts {
-        expressions::Walk::new(&mut unit, syntax).run();
-    }
-    let source = canonical(&cx.unit().source);
-    asserts::refuse_asserted(&mut unit, &source);
-    unit.refuse_by_definition();
-    Ok(unit.finish(source))
-}
-
-#[derive(Default)]
-struct Gathered {
-    types: Types,
-    pointers: Sets,
-    slots: FxHashMap<Slot, Pointer>,
-    variables: FxHashMap<i128, Pointer>,
-    uses: Vec<(Pointer, Use, Site)>,
-    refusals: BTreeMap<Refusal, Site>,
-    symbols: BTreeMap<Name, Symbol>,
-    named_in_text: BTreeMap<String, Site>,
-    initializers: BTreeSet<Initializer>,
-    /// Each `sizeof` of a struct.
-    measured: Vec<(RecordId, Site)>,
-}
-
-impl Gathered {
-    fn learn_types(&mut self, syntax: &Syntax, cx: &mut Context) -> Result<()> {
-        for node in &syntax.nodes {
-            self.types.learn(node.ty, cx)?;
+/// The facts of a unit, from its tokens and all the types that it has defined.
+pub fn gather(tokens: &Tokens, definitions: &[TypeId], cx: &mut Context) -> Result<Unit> {
+    let mut unit = Unit { format: FORMAT, source: canonical(&cx.unit().source), ..Unit::default() };
+    let (mut types, mut unmet) = (Types::default(), FxHashMap::<_, VecDeque<Defined>>::default());
+    for &ty in definitions {
+        if let Some(defined) = types.define(ty, &mut unit, cx)? {
+            unmet.entry(defined.names.clone()).or_default().push_back(defined);
         }
-        for seen in &syntax.observations {
-            // A system struct matters only if the program uses it.
-            if seen.kind != ObservationKind::Definition
-                || !cx.definition(seen.ty)?.flags.contains(LayoutFlags::SYSTEM)
-            {
-                self.types.learn(seen.ty, cx)?;
-                self.types.learn(seen.other, cx)?;
+    }
+    let parsed = c::parse(tokens, &mut |line, fields| {
+        let same = unmet.get_mut(&Vec::from_iter(fields.iter().map(|field| field.name.clone())))?;
+        // One that stands in a skipped declaration is never asked for.
+        let position = same.iter().position(|defined| defined.line == line);
+        Some(same.remove(position.unwrap_or(0))?.layout)
+    });
+    let mut unread: Vec<u32> =
+        unmet.values().flatten().filter_map(|left| left.layout.own).collect();
+    unread.sort_unstable();
+    for record in unread {
+        let reason = Cause::NotUnderstood.because("its definition could not be read");
+        unit.refusals.push((record, reason, unit.records[record as usize].site.clone()));
+    }
+    match &parsed {
+        Some(parsed) => {
+            unit.files = tokens.files.iter().map(|(path, _)| canonical(path)).collect();
+            let mut gathering =
+                Gathering { parsed, unit, numbers: FxHashMap::default(), pending: Vec::new() };
+            gathering.note_findings(tokens);
+            gathering.lower_all();
+            unit = gathering.unit;
+        }
+        None => {
+            unit.unknown = Some("uses a precompiled header, or macros that a pragma sets".into())
+        }
+    }
+    Ok(sealed(unit))
+}
+
+/// The facts of a unit in another language.
+pub fn foreign(source: &str) -> Unit {
+    let unknown = Some("is not C".into());
+    sealed(Unit { format: FORMAT, source: canonical(source), unknown, ..Unit::default() })
+}
+
+fn sealed(unit: Unit) -> Unit {
+    Unit { seal: unit.digest(), ..unit }
+}
+
+struct Gathering<'a> {
+    parsed: &'a c::Unit,
+    unit: Unit,
+    /// The position among the facts of each symbol that is in use.
+    numbers: FxHashMap<usize, u32>,
+    /// Those whose code is still to be lowered.
+    pending: Vec<usize>,
+}
+
+impl Gathering<'_> {
+    fn site_at(&self, Position { file, line, column, .. }: Position) -> Site {
+        Site { file: self.unit.files.get(file as usize).cloned().unwrap_or_default(), line, column }
+    }
+
+    fn site(&self, at: At) -> Site {
+        self.site_at(self.parsed.positions[at])
+    }
+
+    fn refuse(&mut self, record: usize, reason: Reason, at: At) {
+        let site = self.site(at);
+        self.unit.refusals.extend(self.parsed.own(record).map(|record| (record, reason, site)));
+    }
+
+    fn keep_first(&mut self, record: usize, at: At) {
+        let Some(own) = self.parsed.own(record) else { return };
+        if self.unit.firsts.iter().all(|(other, _)| *other != own) {
+            self.unit.firsts.push((own, self.site(at)));
+        }
+    }
+
+    fn note_findings(&mut self, tokens: &Tokens) {
+        let parsed = self.parsed;
+        for (index, record) in parsed.records.iter().enumerate() {
+            let own = parsed.own(index).map(|own| &mut self.unit.records[own as usize]);
+            if let Some(own) = own.filter(|own| own.name.is_empty()) {
+                own.name = record.typedef.clone().unwrap_or_default();
             }
         }
-        Ok(())
-    }
-
-    fn slot(&mut self, slot: Slot) -> Pointer {
-        *self.slots.entry(slot).or_insert_with(|| self.pointers.add())
-    }
-
-    fn variable(&mut self, id: i128) -> Pointer {
-        *self.variables.entry(id).or_insert_with(|| self.pointers.add())
-    }
-
-    fn record(&self, id: &RecordId) -> Option<&Record> {
-        self.types.defined.get(id).map(|defined| &defined.record)
-    }
-
-    /// Whether refusing a type could affect a struct of the program's own.
-    fn matters(&self, ty: &Type) -> bool {
-        !ty.slots.is_empty()
-            || ty.records.iter().any(|id| self.record(id).is_none_or(|record| !record.is_system))
-    }
-
-    fn refuse(&mut self, ty: &Type, reach: Reach, reason: Reason, site: Site) {
-        if self.matters(ty) {
-            self.refusals.entry(Refusal { ty: ty.clone(), reach, reason }).or_insert(site);
+        for &(record, how, at) in &parsed.fixed {
+            self.refuse(record, Cause::ExplicitLayout.because(how), at);
+        }
+        for (word, at) in &parsed.named {
+            self.unit.named_in_text.push((word.clone(), Cause::InlineAsm, self.site(*at)));
+        }
+        for (at, words, records) in &parsed.skipped {
+            let site = self.site(*at);
+            for &record in records {
+                self.refuse(
+                    record,
+                    Cause::NotUnderstood.because("code that names it has unknown syntax"),
+                    *at,
+                );
+            }
+            let words = words.iter().map(|word| (word.clone(), Cause::NotUnderstood, site.clone()));
+            self.unit.named_in_text.extend(words);
+            if !tokens.files[parsed.positions[*at].file as usize].1 {
+                self.unit.unknown.get_or_insert(format!("has unknown syntax at {site}"));
+            }
+        }
+        for braces in &parsed.braces {
+            let (element, lengths) = braces.ty.elements();
+            let Some(record) = element.record().and_then(|record| parsed.own(record)) else {
+                continue;
+            };
+            let bound = |length| if let Length::Known(bound) = length { bound } else { 0 };
+            self.unit.initializers.push(Initializer {
+                at: self.site_at(braces.at),
+                record: self.unit.records[record as usize].id.clone(),
+                bounds: lengths.into_iter().map(bound).collect(),
+                values: braces.values.clone(),
+                hidden: braces.is_hidden,
+            });
         }
     }
 
-    fn refuse_by_definition(&mut self) {
-        let refused = self.types.defined.values().filter_map(|defined| {
-            let (reach, reason) = fault_of(defined)?;
-            Some((Type::of_record(&defined.record.id), reach, reason, defined.record.site.clone()))
+    /// Lowers what other units or assembly can reach, and then what that uses.
+    fn lower_all(&mut self) {
+        let named: FxHashSet<String> =
+            self.unit.named_in_text.iter().map(|(word, ..)| word.clone()).collect();
+        for (index, symbol) in self.parsed.symbols.iter().enumerate() {
+            let is_reachable =
+                symbol.is_public || named.contains(&symbol.name) || exported_by(symbol).is_some();
+            if symbol.is_defined && is_reachable {
+                self.number(index);
+            }
+        }
+        while let Some(index) = self.pending.pop() {
+            let symbol = &self.parsed.symbols[index];
+            let Some(body) = &symbol.body else { continue };
+            let (code, places) = statements::lower(self, symbol, body);
+            let symbol = &mut self.unit.symbols[self.numbers[&index] as usize];
+            (symbol.code, symbol.places) = (Some(code), places);
+        }
+    }
+
+    fn number(&mut self, index: usize) -> u32 {
+        if let Some(&number) = self.numbers.get(&index) {
+            return number;
+        }
+        let symbol = &self.parsed.symbols[index];
+        let has = |names: &[&str]| symbol.attributes.iter().any(|name| names.contains(&&**name));
+        let traits = Traits {
+            variable: (!symbol.ty.is_function()).then(|| self.element(&symbol.ty)),
+            is_public: symbol.is_public,
+            is_defined: symbol.is_defined,
+            is_system: symbol.is_system,
+            is_aligned: has(&["aligned"]),
+            exported_by: exported_by(symbol).cloned(),
+            is_replaceable: has(&REPLACING),
+        };
+        let (number, site) = (self.unit.symbols.len() as u32, self.site(symbol.at));
+        self.unit.symbols.push(Symbol {
+            name: symbol.name.clone(),
+            traits,
+            site,
+            code: None,
+            places: Vec::new(),
         });
-        for (ty, reach, reason, site) in refused.collect::<Vec<_>>() {
-            self.refuse(&ty, reach, reason, site);
-        }
+        self.numbers.insert(index, number);
+        self.pending.push(index);
+        number
     }
 
-    fn flows(&mut self) -> Vec<Flow> {
-        let mut flows: BTreeMap<Pointer, (BTreeSet<Slot>, BTreeMap<Use, Site>)> = BTreeMap::new();
-        for (slot, pointer) in std::mem::take(&mut self.slots) {
-            flows.entry(self.pointers.find(pointer)).or_default().0.insert(slot);
-        }
-        for (pointer, what, site) in std::mem::take(&mut self.uses) {
-            flows.entry(self.pointers.find(pointer)).or_default().1.entry(what).or_insert(site);
-        }
-        let matters = |uses: &BTreeMap<Use, Site>| {
-            let is_punned = uses.keys().filter(|what| matches!(what, Use::As(_))).count() > 1;
-            uses.keys().any(|what| match what {
-                Use::As(ty) => self.matters(ty),
-                // Most of these are strings, whose calls come and go with the level of optimization.
-                Use::Inside { field: FieldKind::Elements, .. } => {
-                    is_punned || uses.contains_key(&Use::Freed) || uses.contains_key(&Use::Aligned)
-                }
-                Use::Inside { .. } | Use::Call(..) => true,
-                Use::Allocated(size) | Use::Spanned(_, size) => size.record().is_some(),
-                Use::Escapes(_) | Use::Lent | Use::Aligned | Use::Stepped | Use::Freed => false,
-            })
-        };
-        let mut seen = BTreeSet::new();
-        (flows.into_values())
-            .filter(|(slots, uses)| {
-                (!slots.is_empty() && slots.len() + uses.len() > 1) || matters(uses)
-            })
-            .map(|(slots, uses)| Flow { slots, uses: uses.into_iter().collect() })
-            .filter(|flow| seen.insert(flow.digest()))
-            .collect()
+    /// The position among the facts of the struct that a type is.
+    fn own(&self, ty: &Type) -> Option<u32> {
+        self.parsed.own(ty.record()?)
     }
 
-    fn finish(mut self, source: String) -> Unit {
-        // Assembly at file scope has no place.
-        let in_source = |(word, site): (String, Site)| {
-            (word, if site.line == 0 { Site { file: source.clone(), ..site } } else { site })
-        };
-        Unit {
-            source: source.clone(),
-            is_foreign: false,
-            flows: self.flows(),
-            records: self.types.defined.into_values().map(|defined| defined.record).collect(),
-            symbols: self.symbols.into_values().collect(),
-            refusals: self.refusals.into_iter().collect(),
-            named_in_text: self.named_in_text.into_iter().map(in_source).collect(),
-            initializers: self.initializers.into_iter().collect(),
+    fn element(&self, ty: &Type) -> Element {
+        let (element, lengths) = ty.elements();
+        let known = |length| if let Length::Known(length) = length { length } else { 0 };
+        let count = lengths.into_iter().map(known).fold(1, u64::saturating_mul);
+        match self.own(element) {
+            Some(record) => Element::Records(record, count),
+            None => Element::Bytes(self.parsed.bytes(element).unwrap_or(0).saturating_mul(count)),
         }
     }
 }
 
-/// What in a definition shows that its layout matters.
-fn fault_of(Defined { record, flags, has_fixed_size, .. }: &Defined) -> Option<(Reach, Reason)> {
-    let name = &record.name;
-    if record.is_union {
-        return Some((
-            Reach::Everything,
-            Cause::Union.because(
-                format!("it can be read through another member of union {name}").trim_end(),
-            ),
-        ));
-    }
-    let is_padding = |member: &Member| member.bit_width.is_some() && member.label.starts_with('#');
-    let before_last = &record.members[..record.members.len().saturating_sub(1)];
-    let faults = [
-        (flags.contains(LayoutFlags::PACKED), "is packed"),
-        (flags.contains(LayoutFlags::ALIGNED), "asks for an alignment"),
-        (flags.contains(LayoutFlags::FOREIGN_ABI), "has another ABI's bit-fields or byte order"),
-        (!has_fixed_size, "has a variable size"),
-        (record.members.iter().any(is_padding), "has an unnamed bit-field"),
-        (
-            before_last.iter().any(|member| member.size == 0),
-            "marks a place with a field of no size",
-        ),
-    ];
-    let (_, fault) = faults.into_iter().find(|(holds, _)| *holds)?;
-    Some((Reach::Contents, Cause::ExplicitLayout.because(format!("the struct {fault}"))))
+fn exported_by(symbol: &tree::Symbol) -> Option<&String> {
+    symbol
+        .attributes
+        .iter()
+        .find(|name| EXPORTING.contains(&&***name) || REPLACING.contains(&&***name))
 }

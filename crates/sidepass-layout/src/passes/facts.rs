@@ -4,34 +4,32 @@ use std::path::PathBuf;
 
 use sidepass_sdk::json;
 use sidepass_sdk::prelude::*;
-use sidepass_sdk::syntax::Syntax;
+use sidepass_sdk::program::TypeId;
 
-use crate::facts::{Unit, canonical};
-use crate::gather::gather;
+use crate::facts::Unit;
+use crate::gather::{foreign, gather};
 
 const DIR: Opt<Option<PathBuf>> = Opt::path("dir", "The folder to write the facts into");
 
-/// Collects a unit's syntax, and turns it into facts once the types in it are final.
+/// Collects a unit's types, and turns its tokens into facts.
 #[derive(Default)]
 pub(super) struct Listener {
-    parts: Vec<Syntax>,
+    definitions: Vec<TypeId>,
 }
 
 impl Listener {
-    /// The facts of a unit that is not C, and so has no syntax to wait for.
+    pub const EVENTS: Events = Events::UNIT.union(Events::TYPE).union(Events::TOKENS);
+
+    /// The facts of a unit that is not C, and so has no tokens to wait for.
     pub fn foreign(cx: &Context) -> Option<Unit> {
         let unit = cx.unit();
-        (unit.language != "C" && !unit.is_link_time).then(|| Unit {
-            source: canonical(&unit.source),
-            is_foreign: true,
-            ..Unit::default()
-        })
+        (unit.language != "C" && !unit.is_link_time).then(|| foreign(&unit.source))
     }
 
     pub fn hear(&mut self, event: &Event, cx: &mut Context) -> Result<Option<Unit>> {
         match event {
-            Event::Syntax { syntax } => self.parts.push(syntax.clone()),
-            Event::ParsedUnit => return gather(&std::mem::take(&mut self.parts), cx).map(Some),
+            &Event::Type { ty } => self.definitions.push(ty),
+            Event::Tokens { tokens } => return gather(tokens, &self.definitions, cx).map(Some),
             _ => {}
         }
         Ok(None)
@@ -46,14 +44,14 @@ pub struct StructFacts {
 
 impl StructFacts {
     /// The name that `-p` takes.
-    pub const NAME: &str = "struct-facts";
+    pub const NAME: &str = crate::stored::FACTS_PASS;
 }
 
 impl Pass for StructFacts {
     const INFO: Info = Info::new(Self::NAME)
         .summary("Records how each unit uses its structs, for `sidepass layout plan` (GCC, C)")
         .stage(Stage::Events)
-        .events(Events::UNIT.union(Events::SYNTAX))
+        .events(Listener::EVENTS)
         .options(&[DIR.spec()]);
 
     fn begin_unit(&mut self, cx: &mut Context) -> Result<()> {

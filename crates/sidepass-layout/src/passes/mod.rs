@@ -1,10 +1,12 @@
-//! The three passes.
+//! The four passes.
 
 mod facts;
-mod link_guard;
+pub mod link_guard;
+mod profile;
 mod reorder;
 mod summary;
 
 pub use facts::StructFacts;
+pub use profile::StructProfile;
 pub use reorder::StructReorder;
 pub use summary::StructSummary;

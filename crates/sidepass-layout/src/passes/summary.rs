@@ -6,7 +6,7 @@ use sidepass_sdk::json::{Value, json};
 use sidepass_sdk::prelude::*;
 use sidepass_sdk::program::{DeclKind, Field, Shape, TypeId};
 
-use crate::order::{CACHE_LINE, Fields, Piece};
+use crate::order::{CACHE_LINE, Fields, Piece, Pins};
 
 /// Notes each struct's fields, holes and cache lines, and the least size that it could have.
 #[derive(Default)]
@@ -67,8 +67,10 @@ fn describe(ty: TypeId, typedef: Option<&String>, cx: &mut Context) -> Result<()
         ));
     }
     let padding = size.saturating_sub(end.div_ceil(8));
-    let fields = Fields { last_stays: pieces.last().is_some_and(|last| last.size == 0), pieces };
-    let best = fields.size(&fields.best_order()).next_multiple_of(described.align.max(1)).min(size);
+    let pins = Pins { last: pieces.last().is_some_and(|last| last.size == 0), ..Pins::default() };
+    let fields = Fields::new(pieces, pins);
+    let best = fields.best_order(false).map_or(size, |order| fields.size(&order));
+    let best = best.next_multiple_of(described.align.max(1)).min(size);
 
     let name = typedef.filter(|_| described.name.is_empty()).unwrap_or(&described.name);
     let lines = size.div_ceil(CACHE_LINE);

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Edit, Text, brace_after};
 use crate::plan::Shape;
-use crate::tokens::Source;
+use crate::tokens::{Source, is_continued};
 
 const HIDDEN: &str = "a macro hides its fields, or the source has changed and you must plan again";
 
@@ -29,6 +29,11 @@ pub fn reorder(source: &Source, start: usize, shape: &Shape, order: &[usize]) ->
         "it has a preprocessor directive among its fields"
     );
     ensure!(source.directive_of(open).is_none(), "a macro defines it");
+    let body = &source.bytes[source.range(open).start..source.range(close).start];
+    ensure!(
+        !body.split(|byte| *byte == b'\n').any(is_continued),
+        "a backslash continues a line among its fields"
+    );
     let declarations = declarations(source, open, close, shape)?;
     let fields = declarations
         .iter()

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Edit, Orders, Shapes, Text, brace_after};
 use crate::facts::Initializer;
 use crate::plan::{Part, Shape};
-use crate::tokens::Source;
+use crate::tokens::{Source, is_continued};
 
 const HIDDEN: &str =
     "a macro hides part of this initialiser, or the source has changed and you must plan again";
@@ -26,6 +26,7 @@ pub fn designate(
     orders: &Orders,
     shapes: &Shapes,
 ) -> Result<Vec<Edit>> {
+    ensure!(!expected.hidden, HIDDEN);
     if expected.values.is_empty() {
         return Ok(Vec::new());
     }
@@ -42,6 +43,7 @@ pub fn designate(
         name: String::new(),
         record: Some(expected.record.clone()),
         bounds: expected.bounds.clone(),
+        ..Part::default()
     };
     let open = brace_after(source, start).context(HIDDEN)?;
     // In `#define MAKE(T) (T){1, 2}`, the same braces serve several types.
@@ -54,6 +56,13 @@ pub fn designate(
                 source.is_word(token) && reader.is_macro_parameter(open, &source.word(token))
             });
     ensure!(!is_generic, "a macro's parameter gives this initialiser its type");
+    let text = &source.bytes
+        [source.range(open).start..source.range(source.closing(open).context(HIDDEN)?).start];
+    let has_comment = |line: &[u8]| line.windows(2).any(|pair| pair == b"//");
+    ensure!(
+        !text.split(|byte| *byte == b'\n').any(|line| has_comment(line) && is_continued(line)),
+        "a backslash continues a comment in this initialiser"
+    );
     reader.list(open, &whole, "", 0)?;
     let agrees = reader.found == expected.values
         || (reader.has_range && reader.found.keys().eq(expected.values.keys()));

@@ -11,7 +11,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use similar::TextDiff;
 
 use crate::Plan;
@@ -52,9 +52,21 @@ type Orders<'p> = BTreeMap<&'p RecordId, Vec<usize>>;
 type Shapes<'p> = BTreeMap<&'p RecordId, &'p Shape>;
 type Edits<'p> = BTreeMap<&'p str, BTreeSet<Edit>>;
 
-/// Makes the patch. It names files from `base`, or from the root if some lie outside that.
-pub fn patch(plan: &Plan, base: &Path) -> Result<Patch> {
+/// Makes the patch. It names files from `base`, or from the root if some lie outside that. The
+/// structs that `unproved` names get their smallest order, whatever the plan says.
+pub fn patch(plan: &Plan, unproved: &[String], base: &Path) -> Result<Patch> {
     let (mut orders, shapes) = (plan.orders(), plan.shapes());
+    for name in unproved {
+        ensure!(
+            plan.format > 1,
+            "this plan is from an earlier sidepass, and lacks the sizes of fields; plan again"
+        );
+        let named = plan.structs.iter().filter(|entry| entry.name == *name);
+        let named: Vec<&Shape> = named.filter_map(|entry| shapes.get(&entry.id).copied()).collect();
+        ensure!(!named.is_empty(), "the plan has no struct {name}");
+        let smallest = named.into_iter().map(|shape| (&shape.id, shape.unproved_order()));
+        orders.extend(smallest.filter(|(_, order)| !order.is_sorted()));
+    }
     let definitions = orders.keys().filter_map(|id| shapes.get(id)).flat_map(|shape| &shape.at);
     let initializers = plan
         .program

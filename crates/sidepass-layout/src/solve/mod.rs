@@ -1,218 +1,252 @@
-//! Merges the facts of all units, and finds each way in which a struct's layout can be observed.
+//! Follows every pointer, size and offset through a whole program, and finds what of each struct's
+//! layout the program could observe.
+//!
+//! It is an inclusion-based points-to analysis, after Andersen. A node is a variable of one call,
+//! or a field of one object, and holds each [`Value`] that it may ever have. A pointer's value
+//! names an object and a field in it, so a cast changes nothing: what counts is whether an access
+//! finds the type that it expects. `rules/mod.rs` lists the uses that are understood. Any other makes
+//! the object *escape*: its structs are refused, what it holds escapes too, and whatever is read
+//! from it is unknown. An access through an unknown pointer refuses the struct that it names.
+//!
+//! Each call gets a copy of its function, so one wrapper can serve many types. That is tried first
+//! without limit, and then for ever smaller functions until the work fits a budget.
 
-mod flows;
-mod symbols;
-mod wrappers;
+mod calls;
+mod escapes;
+mod extents;
+mod frames;
+mod graph;
+mod library;
+mod link;
+mod outside;
+mod places;
+mod rules;
+mod verdicts;
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashSet;
+use crate::code::{Field, Range};
+use crate::facts::{Cause, Program};
+use frames::{Call, Frame};
+use graph::{Graph, NOWHERE, Node, Value};
+pub use link::{Linkage, Records};
+use places::{Place, PlaceData, Shape};
+use rules::Rule;
+pub use verdicts::Verdict;
+use verdicts::{At, Findings};
 
-use crate::facts::*;
-use flows::Flows;
-pub use symbols::Linkage;
+/// The most ops that a function may grow to and still be copied for each call, at each attempt.
+const COPY_LIMITS: [usize; 4] = [usize::MAX, 3000, 400, 60];
+/// From this limit down, all objects of one struct are one, and what is refused is not followed.
+const COARSE: usize = 400;
 
-/// Each struct and union, as every unit that defines it sees it.
-pub struct Records<'p>(pub BTreeMap<&'p RecordId, Vec<&'p Record>>);
+/// How many values may move in one attempt, besides `STEPS_PER_OP` for each op of the program.
+const STEPS: usize = 3_000_000;
+const STEPS_PER_OP: usize = 100;
+/// How many ops the copies of one attempt may have, besides `COPIES` times the program's own.
+const OPS: usize = 300_000;
+const COPIES: usize = 4;
 
-impl<'p> Records<'p> {
-    pub fn of(program: &'p Program) -> Self {
-        let mut records: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for record in program.units.iter().flat_map(|unit| &unit.records) {
-            records.entry(&record.id).or_default().push(record);
-        }
-        Self(records)
-    }
-
-    pub fn get(&self, id: &RecordId) -> Option<&'p Record> {
-        Some(self.0.get(id)?[0])
-    }
-
-    /// Whether a struct ends in an array, which may be longer than it is declared. To keep such a
-    /// field last never costs a byte.
-    pub fn runs_on(&self, id: &RecordId) -> bool {
-        let Some(record) = self.get(id) else { return false };
-        let at_the_end = if record.is_union { record.members.len() } else { 1 };
-        record.members.iter().rev().take(at_the_end).any(|last| {
-            !last.bounds.is_empty() || last.ty.inline_record().is_some_and(|id| self.runs_on(id))
-        })
-    }
-
-    /// The structs and unions that have a struct, or an array of it, as a member.
-    fn holders(&self, id: &RecordId) -> impl Iterator<Item = &RecordId> {
-        let holds = move |record: &&Record| {
-            record.members.iter().any(|member| member.ty.inline_record() == Some(id))
+/// The verdict on each of `records`.
+pub fn solve<'p>(
+    program: &'p Program,
+    records: &Records<'p>,
+    linkage: &Linkage<'p>,
+) -> Vec<Verdict> {
+    let ops: usize = linkage.functions().map(|(_, code)| code.ops.len()).sum();
+    let attempt = |limit: usize| {
+        let (copied, total) = linkage.copied_under(limit);
+        let mut solver = Solver {
+            program,
+            records,
+            linkage,
+            copied,
+            is_coarse: limit <= COARSE,
+            ops_left: (OPS + COPIES * ops).checked_sub(total).map(|_| OPS + COPIES * ops)?,
+            graph: Graph::new(STEPS + STEPS_PER_OP * ops),
+            findings: Findings::new(program, records),
+            state: State::default(),
         };
-        self.0.values().map(|views| views[0]).filter(holds).map(|record| &record.id)
-    }
-
-    /// The struct itself or, for an incomplete one, all that have its tag.
-    fn matching(&self, id: &RecordId) -> Vec<RecordId> {
-        let from = self.0.range::<RecordId, _>(id..).map(|(found, _)| *found);
-        from.take_while(|found| found.0.starts_with(&id.0)).cloned().collect()
-    }
-
-    /// The type of each member. A pointer may lead to a different struct in each unit.
-    fn member_types(&self, id: &RecordId) -> BTreeSet<(usize, &'p Type)> {
-        let views = self.0.get(id).into_iter().flatten();
-        views
-            .flat_map(|record| record.members.iter().map(|member| &member.ty).enumerate())
-            .collect()
-    }
-}
-
-/// For each refused struct, one reason for each cause.
-pub type Refused = BTreeMap<RecordId, BTreeMap<Cause, (Reason, Site)>>;
-
-pub fn solve<'p>(program: &'p Program, records: &Records<'p>, linkage: &Linkage<'p>) -> Refused {
-    let flows = Flows::of(program);
-    let mut solver = Solver {
-        records,
-        flows,
-        refused: Refused::new(),
-        pending: Default::default(),
-        done: FxHashSet::default(),
-        escaped: FxHashSet::default(),
+        solver.start();
+        solver.run().then_some(solver.findings)
     };
-    for (refusal, site) in program.units.iter().flat_map(|unit| &unit.refusals) {
-        solver.refuse(&refusal.ty, refusal.reach, &refusal.reason, site);
-    }
-    solver.refuse_by_definition();
-    solver.refuse_by_linkage(linkage);
-    solver.flows.resolve_calls();
-    solver.refuse_namesakes(linkage);
-    for flow in solver.flows.all() {
-        solver.judge(flow);
-    }
-    solver.spread();
-    solver.refused
-}
-
-/// A refusal on its way from one struct or slot to the next.
-struct Step {
-    target: Target,
-    reason: Reason,
-    site: Site,
-    /// The struct that it started from, if that is another.
-    through: Option<RecordId>,
-}
-
-enum Target {
-    Record(RecordId, Reach),
-    Slot(Slot),
+    let findings = COPY_LIMITS.into_iter().find_map(attempt).unwrap_or_else(|| {
+        let mut findings = Findings::new(program, records);
+        for (record, views) in (0..).zip(&records.views) {
+            let why = findings.why(
+                Cause::NotUnderstood,
+                "the program is too large to follow",
+                (&views[0].site).into(),
+            );
+            findings.refuse(record, why);
+        }
+        findings
+    });
+    findings.verdicts()
 }
 
 struct Solver<'a, 'p> {
+    program: &'p Program,
     records: &'a Records<'p>,
-    flows: Flows,
-    refused: Refused,
-    /// First in, first out, so that a struct is given its most direct reason.
-    pending: std::collections::VecDeque<Step>,
-    done: FxHashSet<(RecordId, Reach, Cause)>,
-    escaped: FxHashSet<(usize, Cause)>,
+    linkage: &'a Linkage<'p>,
+    /// The symbols of the functions that are copied for each call.
+    copied: FxHashSet<u32>,
+    is_coarse: bool,
+    ops_left: usize,
+    graph: Graph,
+    findings: Findings<'a, 'p>,
+    state: State<'p>,
 }
 
-impl Solver<'_, '_> {
-    fn refuse(&mut self, ty: &Type, reach: Reach, reason: &Reason, site: &Site) {
-        self.refuse_through(ty, reach, reason, site, None);
-    }
+#[derive(Default)]
+struct State<'p> {
+    /// Each with its two operands and its place in the source.
+    rules: Vec<(Rule<'p>, [Node; 2], At<'p>)>,
+    places: Vec<PlaceData>,
+    /// The objects of each allocation, copy or variable.
+    objects: FxHashMap<(u32, Shape), Place>,
+    sites: u32,
+    /// Holds every number.
+    any: Node,
+    /// The fields that each access past the end of a field reaches.
+    overruns: FxHashMap<(Place, i64), Vec<Place>>,
+    paths: indexmap::IndexSet<Vec<Field>>,
+    frames: Vec<Frame>,
+    calls: Vec<Call<'p>>,
+    /// What a `Value::Handle` stands for.
+    handles: Vec<calls::Argument<'p>>,
+    /// The frame that all calls of a definition share, if they get no copy.
+    shared_frames: FxHashMap<link::Definition, u32>,
+    /// The values of each symbol's address.
+    addresses: FxHashMap<u32, Node>,
+    /// The variables that are in use, and whose initialisers have yet to run.
+    initializers: Vec<link::Definition>,
+    escaped_functions: FxHashSet<u32>,
+    escaped_handles: FxHashSet<u32>,
+    /// What the library keeps between calls, by name.
+    kept: FxHashMap<&'static str, Node>,
+    /// The pairs of members of unions between which values flow.
+    overlaid: FxHashSet<(Place, Place)>,
+    /// What is done only if nothing else has happened by the end.
+    last_resorts: Vec<LastResort<'p>>,
+    comparisons: Vec<rules::Comparison<'p>>,
+}
 
-    fn refuse_through(
-        &mut self,
-        ty: &Type,
-        reach: Reach,
-        reason: &Reason,
-        site: &Site,
-        through: Option<&RecordId>,
-    ) {
-        let (records, slots) = match reach {
-            Reach::Everything => (&ty.records[..], &ty.slots[..]),
-            _ => (ty.record.as_slice(), &[][..]),
-        };
-        let records = records
-            .iter()
-            .flat_map(|id| self.records.matching(id))
-            .map(|id| Target::Record(id, reach));
-        for target in records.chain(slots.iter().cloned().map(Target::Slot)) {
-            self.pending.push_back(Step {
-                target,
-                reason: reason.clone(),
-                site: site.clone(),
-                through: through.cloned(),
-            });
+enum LastResort<'p> {
+    /// A node that is still empty gives a value to another.
+    IfEmpty { watched: Node, to: Node, value: Value },
+    /// A pointer steps back from the start of an array. That is fine if it may have left the
+    /// start, or if the step is an index that turns out to have other values.
+    StepsBack { pointer: Node, index: Node, to: Node, place: Place, at: At<'p> },
+    /// A field is used of a struct that is not there. That never happens at the head of a list.
+    Strays { to: Node, pointer: Value, record: u32, at: At<'p> },
+}
+
+impl<'p> Solver<'_, 'p> {
+    /// Whether it gets to the end within its budget.
+    fn run(&mut self) -> bool {
+        loop {
+            while let Some(variable) = self.state.initializers.pop() {
+                self.new_frame(variable, None);
+            }
+            while let Some((watchers, values)) = self.graph.next() {
+                for (rule, side) in watchers {
+                    values.iter().for_each(|&value| self.deliver(rule, side, value));
+                }
+                for record in self.findings.newly_refused.drain(..).filter(|_| self.is_coarse) {
+                    self.graph.forget_size(record);
+                }
+                if self.ops_left == 0 {
+                    return false;
+                }
+            }
+            if self.graph.is_exhausted() {
+                return false;
+            }
+            if !self.state.initializers.is_empty() {
+                continue;
+            }
+            let resorts = std::mem::take(&mut self.state.last_resorts);
+            if resorts.is_empty() && !self.fill_empty_numbers() {
+                break;
+            }
+            let has_strays = resorts.iter().any(|it| matches!(it, LastResort::Strays { .. }));
+            let heads = if has_strays { self.list_heads() } else { FxHashSet::default() };
+            resorts.into_iter().for_each(|resort| self.resort_to(resort, &heads));
         }
+        std::mem::take(&mut self.state.comparisons)
+            .into_iter()
+            .for_each(|found| self.compare(found));
+        true
     }
 
-    fn refuse_by_definition(&mut self) {
-        for (id, views) in &self.records.0 {
-            let ty = Type::of_record(id);
-            if let Some(record) = views.iter().find(|record| record.is_system) {
-                self.refuse(
-                    &ty,
-                    Reach::Everything,
-                    &Cause::SystemHeader.because("a library knows its layout"),
-                    &record.site,
-                );
-            } else if let Some(record) = views.iter().find(|record| record.size != views[0].size) {
-                self.refuse(
-                    &ty,
-                    Reach::Everything,
-                    &Cause::Mismatch.because("its size is not the same in all units"),
-                    &record.site,
-                );
+    /// A rule of two operands sees neither until it has both. A number that has come from nowhere, as
+    /// one from a null pointer has, must not hide the other. Gives whether there was one.
+    fn fill_empty_numbers(&mut self) -> bool {
+        let mut empty = Vec::new();
+        for (index, (rule, [first, second], _)) in self.state.rules.iter().enumerate() {
+            let is_empty = [*first, *second].map(|node| self.graph.is_empty(node));
+            match (rule, is_empty) {
+                (
+                    Rule::Step(..)
+                    | Rule::Span(_)
+                    | Rule::Binary(..)
+                    | Rule::Narrow(..)
+                    | Rule::When(..),
+                    [false, true],
+                ) => empty.push((index, 1)),
+                (Rule::Binary(..), [true, false]) | (Rule::Allocate(..), [true, _]) => {
+                    empty.push((index, 0))
+                }
+                _ => {}
             }
         }
+        for &(index, side) in &empty {
+            let node = &mut self.state.rules[index].1[side];
+            if *node == NOWHERE {
+                *node = self.graph.node();
+                self.graph.watch(*node, (index as u32, side as u8));
+            }
+            self.graph.add(*node, Value::Number(Range::NATURAL));
+        }
+        !empty.is_empty()
     }
 
-    fn spread(&mut self) {
-        while let Some(Step { target, reason, site, through }) = self.pending.pop_front() {
-            match target {
-                Target::Record(id, reach)
-                    if self.done.insert((id.clone(), reach, reason.cause)) =>
+    /// Applies a rule to a new value of one operand, with each value of the other.
+    fn deliver(&mut self, rule: u32, side: u8, value: Value) {
+        let (rule, operands, at) = self.state.rules[rule as usize];
+        if !rule.is_binary() {
+            self.graph.spend(1);
+            return self.apply(rule, [value, Value::Number(Range::ZERO)], operands, at);
+        }
+        for other in self.graph.values(operands[1 - usize::from(side)]) {
+            self.graph.spend(1);
+            self.apply(rule, if side == 0 { [value, other] } else { [other, value] }, operands, at);
+        }
+    }
+
+    fn resort_to(&mut self, resort: LastResort<'p>, heads: &FxHashSet<Place>) {
+        match resort {
+            LastResort::Strays { pointer: Value::Stray(link, _), .. } if heads.contains(&link) => {}
+            LastResort::Strays { to, pointer, record, at } => self.mistake(to, pointer, record, at),
+            LastResort::IfEmpty { watched, to, value } => {
+                if self.graph.is_empty(watched) {
+                    self.graph.add(to, value);
+                }
+            }
+            LastResort::StepsBack { pointer, index, to, place, at } => {
+                let has_moved = |value: &Value| matches!(value, Value::Pointer(other, position) if *other == place && !position.is_start());
+                let may_fit = |value: &Value| matches!(value, Value::Number(range) if range.1 >= 0);
+                if !self.graph.values(pointer).iter().any(has_moved)
+                    && !self.graph.values(index).iter().any(may_fit)
                 {
-                    self.enter(&id, reach, &reason, &site, through.as_ref());
+                    let why = self.findings.why(
+                        Cause::FieldAddress,
+                        "a pointer to a field is moved to before it",
+                        at,
+                    );
+                    self.lose(place, to, why);
                 }
-                Target::Record(..) => {}
-                Target::Slot(slot) => {
-                    if let Some(flow) = self.flows.holding(&slot) {
-                        self.escape(flow, &reason, &site, through.as_ref());
-                    }
-                }
-            }
-        }
-    }
-
-    fn enter(
-        &mut self,
-        id: &RecordId,
-        reach: Reach,
-        reason: &Reason,
-        site: &Site,
-        through: Option<&RecordId>,
-    ) {
-        let mut shown = reason.clone();
-        if let Some(outer) = through
-            .filter(|outer| *outer != id)
-            .and_then(|outer| self.records.get(outer))
-            .filter(|outer| !outer.is_union)
-        {
-            let name = if outer.name.is_empty() { "an unnamed struct" } else { &outer.name };
-            shown.detail = format!("it is reached from {name}, for which {}", reason.detail);
-        }
-        self.refused
-            .entry(id.clone())
-            .or_default()
-            .entry(reason.cause)
-            .or_insert((shown, site.clone()));
-        let through = through.or(Some(id));
-        for (position, ty) in self.records.member_types(id) {
-            if reach == Reach::Everything && ty.is_pointer() {
-                let slot =
-                    Type { slots: vec![Slot::Field(id.clone(), position)], ..Type::default() };
-                self.refuse_through(&slot, reach, reason, site, through);
-            }
-            if reach == Reach::Everything || (reach == Reach::Contents && !ty.is_pointer()) {
-                self.refuse_through(ty, reach, reason, site, through);
             }
         }
     }

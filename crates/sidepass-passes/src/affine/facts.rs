@@ -12,6 +12,7 @@ use sidepass_sdk::ir::affine::{
 };
 use sidepass_sdk::prelude::*;
 
+use super::budget::Budget;
 use super::rewrite::name;
 use super::sum::Sum;
 use super::symbolic::{self, Axis, is_too_large, literal, position, value_of, values, variable};
@@ -29,12 +30,16 @@ const MAX_CASES: usize = 256;
 /// The solver's steps for one question, over all its cases.
 const MAX_WORK: u64 = 200_000;
 
+/// Setting up one case takes as long as this many steps, for each of its constraints.
+const STEPS_PER_CONSTRAINT: u64 = 100;
+
 /// Cases of which at least one holds. In each, all constraints hold.
 type Choice = Vec<Vec<Constraint>>;
 
 #[derive(Clone)]
 pub struct Facts<'m> {
     module: &'m Module,
+    budget: &'m Budget,
     choices: Vec<Choice>,
 }
 
@@ -84,8 +89,8 @@ fn divisions_in(choice: &Choice) -> impl Iterator<Item = &AffineExpr> {
 
 impl<'m> Facts<'m> {
     /// What holds whenever an op runs.
-    pub fn at(module: &'m Module, op: Op) -> Self {
-        let mut facts = Self { module, choices: Vec::new() };
+    pub fn at(module: &'m Module, op: Op, budget: &'m Budget) -> Self {
+        let mut facts = Self { module, budget, choices: Vec::new() };
         let mut inner = op;
         for _ in 0..MAX_LEVELS {
             match (module.parent_op(inner), module.block_of(inner)) {
@@ -124,7 +129,7 @@ impl<'m> Facts<'m> {
 
     /// Whether the constraints never hold together.
     pub fn refutes(&self, goal: &[Constraint]) -> Result<bool, Unknown> {
-        Search::is_contradiction(self.with(goal)?.choices)
+        Search::is_contradiction(self.with(goal)?.choices, self.budget)
     }
 
     /// Whether each of `exprs` is proved to fit 64 bits wherever `given` holds.
@@ -133,7 +138,7 @@ impl<'m> Facts<'m> {
         overflows.all(|overflow| {
             let Ok(mut all) = self.with(&[given, &[overflow]].concat()) else { return false };
             all.assume_64_bit_values();
-            Search::is_contradiction(all.choices) == Ok(true)
+            Search::is_contradiction(all.choices, self.budget) == Ok(true)
         })
     }
 
@@ -142,7 +147,7 @@ impl<'m> Facts<'m> {
             return Err(Unknown::NotAffine);
         }
         // The goal is the likeliest to be missed, so it is tried first.
-        let mut all = Self { module: self.module, choices: Vec::new() };
+        let mut all = Self { choices: Vec::new(), ..*self };
         all.assume(goal.iter().cloned());
         all.choices.extend_from_slice(&self.choices);
         all.define_extrema();
@@ -261,7 +266,7 @@ struct Search {
 }
 
 impl Search {
-    fn is_contradiction(mut choices: Vec<Choice>) -> Result<bool, Unknown> {
+    fn is_contradiction(mut choices: Vec<Choice>, budget: &Budget) -> Result<bool, Unknown> {
         let mut numbered = Vec::new();
         let mut renumber = |var| match var {
             Var::Dim(_) => AffineExpr::dim(position(&mut numbered, value_of(var))),
@@ -273,8 +278,12 @@ impl Search {
         let is_plain = |choice: &Choice| choice.len() == 1 && divisions_in(choice).next().is_none();
         let (certain, open): (Vec<_>, Vec<_>) = choices.into_iter().partition(is_plain);
         let certain: Vec<_> = certain.into_iter().flatten().flatten().collect();
-        Search { dims: numbered.len(), cases_left: MAX_CASES, steps_left: MAX_WORK }
-            .is_empty(&certain, &open)
+        let mut search =
+            Search { dims: numbered.len(), cases_left: MAX_CASES, steps_left: MAX_WORK };
+        let answer = search.is_empty(&certain, &open);
+        let constraints = (MAX_CASES - search.cases_left) * (certain.len() + open.len());
+        budget.spend(MAX_WORK - search.steps_left + constraints as u64 * STEPS_PER_CONSTRAINT);
+        answer
     }
 
     fn is_empty(&mut self, certain: &[Constraint], open: &[Choice]) -> Result<bool, Unknown> {

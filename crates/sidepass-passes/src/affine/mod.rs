@@ -4,6 +4,7 @@
 //! enclosing loops and guards guarantee (`facts`). They write an expression only where it
 //! cannot overflow (`overflow`).
 
+mod budget;
 mod facts;
 mod lower;
 mod notes;

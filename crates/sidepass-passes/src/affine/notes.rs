@@ -24,9 +24,19 @@ impl Notes {
         self.add(module, op, false, reason.to_string());
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// For edits that are taken back.
+    pub fn forget_applied_from(&mut self, first: usize) {
+        self.0.extract_if(first.., |note| note.is_applied).for_each(drop);
+    }
+
     fn add(&mut self, module: &Module, op: Op, is_applied: bool, message: String) {
         let symbol = |op| module.as_str(module.attr(op, "sym_name")?);
-        let function = ancestors(module, op).find_map(symbol).map(str::to_owned);
+        let function =
+            [op].into_iter().chain(ancestors(module, op)).find_map(symbol).map(str::to_owned);
         self.0.push(Note { op, function, is_applied, message });
     }
 

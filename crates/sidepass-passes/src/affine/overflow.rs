@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use sidepass_sdk::ir::affine::{AffineExpr, AffineMap, BinaryOp, Constraint, ExprKind, ValueMap};
 use sidepass_sdk::prelude::*;
 
+use super::budget::Budget;
 use super::facts::Facts;
 use super::rewrite::name;
 use super::sum::collected;
@@ -74,9 +75,10 @@ pub fn can_compute<'e>(
     module: &Module,
     op: Op,
     exprs: impl IntoIterator<Item = &'e AffineExpr>,
+    budget: &Budget,
 ) -> bool {
     let risks = new_risks(module, op, exprs);
-    risks.is_empty() || Facts::at(module, op).fit(&[], &risks)
+    risks.is_empty() || Facts::at(module, op, budget).fit(&[], &risks)
 }
 
 /// A test of values under which all of `risks` fit. It cannot overflow itself, and is empty if

@@ -1,7 +1,7 @@
 //! Questions about nested ops, and edits that move whole regions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidepass_sdk::ir::affine::{AffineMapOp, MapOpKind, is_top_level};
+use sidepass_sdk::ir::affine::{AffineLoop, AffineMapOp, MapOpKind, is_top_level};
 use sidepass_sdk::ir::{NewOp, Place, Region};
 use sidepass_sdk::prelude::*;
 
@@ -15,6 +15,10 @@ pub fn name(module: &Module, op: Op) -> &str {
 /// The ops around an op, from the inside.
 pub fn ancestors(module: &Module, op: Op) -> impl Iterator<Item = Op> + '_ {
     std::iter::successors(module.parent_op(op), |&op| module.parent_op(op))
+}
+
+pub fn innermost_loop(module: &Module, op: Op) -> Option<AffineLoop> {
+    ancestors(module, op).find_map(|outer| AffineLoop::from_op(module, outer))
 }
 
 pub fn is_erased(module: &Module, op: Op) -> bool {

@@ -16,6 +16,8 @@ pub struct Timing {
     certain: HashSet<Op>,
     /// Why the ops after those are not certain.
     doubt: Decline,
+    /// Whether the current loop may test or clear the flags that float ops raise.
+    may_see_float_flags: bool,
 }
 
 const MAY_NOT_RUN: Decline = Decline("it may trap, and the loop may not run it");
@@ -34,6 +36,7 @@ impl Timing {
             maybe_unset: maybe_unset(func),
             certain: HashSet::new(),
             doubt: MAY_NOT_RUN,
+            may_see_float_flags: false,
         })
     }
 
@@ -41,6 +44,10 @@ impl Timing {
     pub fn enter(&mut self, func: &Function, inside: &Loop) {
         self.certain.clear();
         self.doubt = self.find_certain(func, inside);
+        self.may_see_float_flags = func.ops_in(inside.blocks()).any(|op| {
+            matches!(func.opcode(op), Opcode::Call | Opcode::Asm | Opcode::Opaque)
+                && func.effects(op).contains(Effects::WRITES)
+        });
     }
 
     /// Walks the loop in reverse postorder, up to the first way to leave it or to stay for ever.
@@ -76,6 +83,12 @@ impl Timing {
         let inputs = inputs(func, op);
         if !func.is_movable(op) || effects.contains(Effects::MAY_THROW) {
             Err(Decline("it is tied to an exception, setjmp or a computed goto"))
+        } else if func.flags(func.op()).contains(Flags::SANITIZED)
+            && inputs.iter().any(|&input| func.type_of(input) == Type::PTR)
+        {
+            Err(Decline("a sanitizer is to see each load and address where the source has it"))
+        } else if self.may_see_float_flags && func.opcode(op).uses_float_state() {
+            Err(Decline("a call in the loop may test or change the floating-point state"))
         } else if self.certain.contains(&op) {
             Ok(())
         } else if effects.contains(Effects::MAY_TRAP) {
@@ -85,10 +98,6 @@ impl Timing {
         } else if inputs.iter().any(|input| self.reads_unset(func, op, *input)) {
             // The compiler would warn about a use that the source does not have.
             Err(Decline("it may read an unset variable, and the loop may not run it"))
-        } else if effects.contains(Effects::READS)
-            && func.flags(func.op()).contains(Flags::SANITIZED)
-        {
-            Err(Decline("a sanitizer would see a load that the loop may not run"))
         } else {
             Ok(())
         }
@@ -134,15 +143,13 @@ fn is_observable(func: &Function, op: Op) -> bool {
 
 /// Whether an op is undefined for some operands in a way that `make_defined` cannot mend.
 fn is_partial(func: &Function, op: Op) -> bool {
-    matches!(func.opcode(op), Opcode::TrailingZeros | Opcode::LeadingZeros | Opcode::MaskFirstClear)
+    func.opcode(op).is_partial()
         || unbounded_shift(func, op).is_some_and(|bits| !bits.is_power_of_two())
 }
 
 /// The width of a shift whose count may reach it.
 fn unbounded_shift(func: &Function, op: Op) -> Option<u32> {
-    let (Opcode::Shl | Opcode::LShr | Opcode::AShr, &[value, count]) =
-        (func.opcode(op), func.operands(op))
-    else {
+    let (true, &[value, count]) = (func.opcode(op).is_shift(), func.operands(op)) else {
         return None;
     };
     let bits = func.type_of(value).bits()?;

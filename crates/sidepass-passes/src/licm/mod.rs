@@ -5,6 +5,7 @@
 
 mod early;
 mod object_size;
+mod pressure;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -14,6 +15,9 @@ use early::Timing;
 
 /// Each load is checked against each op that writes, so a loop with more keeps its loads.
 const MOST_WRITERS: usize = 500;
+
+/// Each hoisted value lives through a whole loop, and many such slow the register allocator down.
+const MOST_HOISTED: usize = 200;
 
 pub struct Licm;
 
@@ -26,11 +30,18 @@ impl Pass for Licm {
     fn run(&mut self, func: &mut Function, cx: &mut Context) -> Result<()> {
         let mut timing = Timing::new(func, cx)?;
         let mut missed = Missed::new();
+        let mut budget = MOST_HOISTED;
         // From the outside in, so that an op moves once, and as far as it can.
         for inside in func.loops().iter() {
             timing.enter(func, inside);
             let invariants = find_invariants(func, cx, inside, &timing, &mut missed)?;
-            let chosen = worth_moving(func, invariants);
+            let invariants = pressure::affordable(func, inside, invariants, &mut missed);
+            let mut chosen = worth_moving(func, invariants);
+            if let Some(&first) = chosen.get(budget) {
+                missed.insert(first, format!("the function has had its {MOST_HOISTED} hoists"));
+                chosen.truncate(budget);
+            }
+            budget -= chosen.len();
             if chosen.is_empty() {
                 continue;
             }
@@ -133,7 +144,8 @@ fn worth_moving(func: &Function, mut invariants: Vec<Op>) -> Vec<Op> {
     let mut needed = HashSet::new();
     invariants.reverse();
     invariants.retain(|&op| {
-        let moves = !is_free(func, op) || func.results(op).any(|value| needed.contains(&value));
+        let moves =
+            !func.opcode(op).is_free() || func.results(op).any(|value| needed.contains(&value));
         if moves {
             needed.extend(early::inputs(func, op));
         }
@@ -143,15 +155,10 @@ fn worth_moving(func: &Function, mut invariants: Vec<Op>) -> Vec<Op> {
     invariants
 }
 
-fn is_free(func: &Function, op: Op) -> bool {
-    use Opcode::*;
-    matches!(func.opcode(op), Const | Undef | Address | String | Copy | PtrToInt | IntToPtr)
-}
-
 fn hoist(func: &mut Function, cx: &mut Context, op: Op, to: Block, from: &Loop, timing: &Timing) {
     func.at_end(to).move_here(op);
     timing.make_defined(func, op);
-    if !is_free(func, op) {
+    if !func.opcode(op).is_free() {
         let name = func.opcode(op).as_str();
         cx.applied(op, format!("hoisted {name} out of the loop"))
             .data("op", name)

@@ -10,6 +10,7 @@
 use sidepass_sdk::prelude::*;
 
 use super::entry::Entry;
+use crate::wide_loads::leave_unless;
 
 /// The step where there are no vectors.
 const WORD_BYTES: u32 = 8;
@@ -35,21 +36,10 @@ pub struct Outcome {
 }
 
 impl Search {
-    pub fn for_target(func: &Function, element_bytes: u32) -> Result<Self, Decline> {
-        if func.flags(func.op()).contains(Flags::SANITIZED) {
-            return Err(Decline(
-                "a sanitizer or memory tagging would take the wide loads for errors",
-            ));
-        }
-        let target = func.target();
-        let page_bytes = target.page_bytes.ok_or(Decline("the target's page size is not known"))?;
-        let step_bytes = target.vector_bytes.unwrap_or(WORD_BYTES);
-        Ok(Self {
-            step_bytes,
-            element_bytes,
-            page_bytes,
-            uses_vectors: target.vector_bytes.is_some(),
-        })
+    pub fn for_target(func: &Function, element_bytes: u32, page_bytes: u32) -> Self {
+        let vector_bytes = func.target().vector_bytes;
+        let step_bytes = vector_bytes.unwrap_or(WORD_BYTES);
+        Self { step_bytes, element_bytes, page_bytes, uses_vectors: vector_bytes.is_some() }
     }
 
     fn glance_bytes(self) -> u32 {
@@ -114,11 +104,7 @@ impl<'a, 'm> Code<'a, 'm> {
 
     /// Goes on in a new block if the condition holds.
     fn leave_unless(&mut self, condition: Value, odds: Flags, to: Block, args: &[Value]) {
-        let next = self.func.create_block(&[]);
-        let mut at = self.at();
-        let branch = at.cond_br(condition, (next, &[]), (to, args));
-        at.mark(branch, odds);
-        self.block = next;
+        self.block = leave_unless(self.func, self.block, condition, odds, to, args);
     }
 
     /// Starts a loop over an offset, and gives its header and the offset.

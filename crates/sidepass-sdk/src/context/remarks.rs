@@ -2,34 +2,10 @@
 //! prints. Both wait for the end of the hook, when it is known whether the edit stands.
 
 use serde_json::{Map, Value, json};
-use sidepass_ir::Op;
-use sidepass_wire::Location;
+use sidepass_wire::{Location, Symbol};
 
 use super::Context;
-
-/// What a remark or a diagnostic is about.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Anchor {
-    /// The current function, or else the unit.
-    Here,
-    /// An op of the current function or file, even one that has been erased.
-    Op(Op),
-    /// A place in the source.
-    Source(Location),
-}
-
-impl From<Op> for Anchor {
-    fn from(op: Op) -> Self {
-        Anchor::Op(op)
-    }
-}
-
-impl From<&Location> for Anchor {
-    fn from(location: &Location) -> Self {
-        Anchor::Source(location.clone())
-    }
-}
+use crate::Anchor;
 
 /// What kind of thing a pass says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,13 +41,14 @@ pub struct Remark {
     pub kind: RemarkKind,
     /// Its text.
     pub message: String,
-    /// The function that it is about. It is filled in after the hook, unless the pass sets it.
+    /// The function that it is about, by its qualified name. It is filled in after the hook, unless the pass sets it.
     pub function: Option<String>,
     /// Its place, which is filled in after the hook.
     pub location: Location,
     /// Values for tools to read.
     pub data: Map<String, Value>,
     pub(crate) anchor: Anchor,
+    pub(crate) symbol: Option<Symbol>,
 }
 
 impl Remark {
@@ -82,8 +59,8 @@ impl Remark {
     }
 
     /// Its line in a remarks file.
-    pub(crate) fn to_line(&self, pass: &str) -> String {
-        let line = json!({
+    pub(crate) fn to_line(&self, pass: &str, dump: Option<&str>) -> String {
+        let mut line = json!({
             "pass": pass,
             "kind": self.kind.as_str(),
             "function": self.function.as_deref().unwrap_or_default(),
@@ -93,6 +70,14 @@ impl Remark {
             "message": self.message,
             "data": self.data,
         });
+        if let Some(symbol) =
+            self.symbol.as_ref().filter(|it| Some(it.name()) != self.function.as_deref())
+        {
+            line["symbol"] = symbol.name().into();
+        }
+        if let Some(dump) = dump {
+            line["dump"] = dump.into();
+        }
         format!("{line}\n")
     }
 }
@@ -100,7 +85,15 @@ impl Remark {
 impl Context<'_> {
     fn say(&mut self, kind: RemarkKind, anchor: Anchor, message: String) -> &mut Remark {
         let (location, data) = Default::default();
-        self.remarks.push(Remark { kind, message, function: None, location, data, anchor });
+        self.remarks.push(Remark {
+            kind,
+            message,
+            function: None,
+            location,
+            data,
+            anchor,
+            symbol: None,
+        });
         self.remarks.last_mut().expect("one was just pushed")
     }
 

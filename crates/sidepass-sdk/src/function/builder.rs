@@ -3,12 +3,10 @@
 use std::ops::Deref;
 
 use sidepass_ir::host::{Case, Detail, Flags, Opcode, Predicate};
-use sidepass_ir::{Block, NewOp, Op, Place, Type, TypeKind, Value};
+use sidepass_ir::{Block, NewOp, Op, Place, Type, Value};
 use sidepass_wire::Symbol;
 
-use super::Function;
-use crate::Callee;
-use crate::snapshot::vector_type;
+use super::{Function, Operand};
 
 /// Builds ops one after the other, at a place in a function.
 ///
@@ -16,7 +14,7 @@ use crate::snapshot::vector_type;
 /// It dereferences to the [`Function`], for reading.
 pub struct Builder<'f, 'm> {
     pub(super) func: &'f mut Function<'m>,
-    place: Place,
+    pub(super) place: Place,
     located_at: Option<Op>,
 }
 
@@ -32,7 +30,7 @@ macro_rules! binary_ops {
     ($($(#[$doc:meta])* $name:ident $opcode:ident)*) => {$(
         $(#[$doc])*
         #[track_caller]
-        pub fn $name(&mut self, lhs: Value, rhs: Value) -> Value {
+        pub fn $name(&mut self, lhs: Value, rhs: impl Operand) -> Value {
             self.binary(Opcode::$opcode, lhs, rhs)
         }
     )*};
@@ -75,7 +73,7 @@ impl<'f, 'm> Builder<'f, 'm> {
     }
 
     #[track_caller]
-    fn build(
+    pub(super) fn build(
         &mut self,
         opcode: Opcode,
         flags: Flags,
@@ -93,13 +91,19 @@ impl<'f, 'm> Builder<'f, 'm> {
     }
 
     #[track_caller]
-    fn detailed(&mut self, opcode: Opcode, detail: Detail, operands: &[Value], ty: Type) -> Value {
+    pub(super) fn detailed(
+        &mut self,
+        opcode: Opcode,
+        detail: Detail,
+        operands: &[Value],
+        ty: Type,
+    ) -> Value {
         let op = self.build(opcode, Flags::empty(), detail, operands, Some(ty));
         self.result(op).expect("it was built with a result")
     }
 
     #[track_caller]
-    fn plain(&mut self, opcode: Opcode, operands: &[Value], ty: Type) -> Value {
+    pub(super) fn plain(&mut self, opcode: Opcode, operands: &[Value], ty: Type) -> Value {
         self.detailed(opcode, Detail::None, operands, ty)
     }
 
@@ -149,15 +153,22 @@ impl<'f, 'm> Builder<'f, 'm> {
         self.detailed(Opcode::Address, Detail::Symbol(name), &[], Type::PTR)
     }
 
-    /// Any op that takes two numbers and gives one of the first's type.
+    /// Any arithmetic that has no detail, with a result of this type.
     #[track_caller]
-    pub fn binary(&mut self, opcode: Opcode, lhs: Value, rhs: Value) -> Value {
-        let ty = self.type_of(lhs);
-        let value = self.plain(opcode, &[lhs, rhs], ty);
+    pub fn arithmetic(&mut self, opcode: Opcode, operands: &[Value], ty: Type) -> Value {
+        let value = self.plain(opcode, operands, ty);
         if let Some(op) = self.defining_op(value).filter(|_| !opcode.is_arithmetic()) {
             self.func.refuse(op, "is not arithmetic");
         }
         value
+    }
+
+    /// Any op that takes two numbers and gives one of the first's type.
+    #[track_caller]
+    pub fn binary(&mut self, opcode: Opcode, lhs: Value, rhs: impl Operand) -> Value {
+        let ty = self.type_of(lhs);
+        let rhs = rhs.build(self, if ty == Type::PTR { self.target().word } else { ty });
+        self.arithmetic(opcode, &[lhs, rhs], ty)
     }
 
     /// [`Builder::binary`] with a constant on the right.
@@ -182,11 +193,16 @@ impl<'f, 'm> Builder<'f, 'm> {
         xor Xor
         /// The pointer `lhs` plus `rhs` bytes, which is of type [`Target::word`](crate::Target::word).
         offset Offset
+        /// An integer of 1, 2, 4 or 8 bytes, rotated to the left.
+        rotate_left RotateLeft
+        /// An integer of 1, 2, 4 or 8 bytes, rotated to the right.
+        rotate_right RotateRight
     }
 
     /// Compares two integers of one type, or two pointers.
     #[track_caller]
-    pub fn compare(&mut self, predicate: Predicate, lhs: Value, rhs: Value) -> Value {
+    pub fn compare(&mut self, predicate: Predicate, lhs: Value, rhs: impl Operand) -> Value {
+        let rhs = rhs.build(self, self.type_of(lhs));
         self.detailed(Opcode::Compare, Detail::Predicate(predicate), &[lhs, rhs], Type::I1)
     }
 
@@ -209,7 +225,7 @@ impl<'f, 'm> Builder<'f, 'm> {
     }
 
     #[track_caller]
-    fn convert(&mut self, opcode: Opcode, value: Value, ty: Type) -> Value {
+    pub(super) fn convert(&mut self, opcode: Opcode, value: Value, ty: Type) -> Value {
         if self.type_of(value) == ty { value } else { self.plain(opcode, &[value], ty) }
     }
 
@@ -275,75 +291,6 @@ impl<'f, 'm> Builder<'f, 'm> {
         self.build(Opcode::Store, Flags::MAY_TRAP, Detail::None, &[address, value], None)
     }
 
-    /// The same pointer, hidden from the optimizer, for [`Builder::speculative_load`].
-    #[track_caller]
-    pub fn hide(&mut self, pointer: Value) -> Value {
-        self.plain(Opcode::Hide, &[pointer], Type::PTR)
-    }
-
-    /// Reads at `offset` bytes from a hidden pointer. The read may leave the object, but not the
-    /// readable pages; the bytes outside the object have some fixed value.
-    #[track_caller]
-    pub fn speculative_load(&mut self, ty: Type, hidden: Value, offset: Value) -> Value {
-        self.plain(Opcode::SpeculativeLoad, &[hidden, offset], ty)
-    }
-
-    /// The type of a vector of this many bytes.
-    pub fn byte_vector(&mut self, lanes: u32) -> Type {
-        vector_type(self.func.module, lanes, Type::I8)
-    }
-
-    /// The mask of the lanes in which two vectors of bytes are equal.
-    #[track_caller]
-    pub fn vector_eq(&mut self, lhs: Value, rhs: Value) -> Value {
-        let mask = match self.type_kind(self.type_of(lhs)).clone() {
-            TypeKind::Vector { shape, .. } => {
-                self.func.module.intern_type(TypeKind::Vector { shape, element: Type::I1 })
-            }
-            _ => Type::I1,
-        };
-        self.plain(Opcode::VectorEq, &[lhs, rhs], mask)
-    }
-
-    /// Whether every lane is set, of one mask or of two with 16 lanes each.
-    #[track_caller]
-    pub fn mask_all(&mut self, masks: &[Value]) -> Value {
-        self.plain(Opcode::MaskAll, masks, Type::I1)
-    }
-
-    /// The clear lane that is first in memory, as an `i32`. There must be one. The lanes of a
-    /// second mask follow those of the first.
-    #[track_caller]
-    pub fn mask_first_clear(&mut self, masks: &[Value]) -> Value {
-        self.plain(Opcode::MaskFirstClear, masks, Type::I32)
-    }
-
-    /// Calls a declared function, and gives its result if it has one.
-    #[track_caller]
-    pub fn call(&mut self, callee: &Callee, args: &[Value]) -> Option<Value> {
-        let symbol = Detail::Symbol(self.func.module.intern(callee.symbol().name()));
-        let op = self.build(Opcode::Call, NEW_CALL, symbol, args, callee.result);
-        if !args.iter().map(|&arg| self.type_of(arg)).eq(callee.params.iter().copied()) {
-            let rule =
-                format!("has arguments that differ from the declaration of {}", callee.symbol());
-            self.func.refuse(op, &rule);
-        }
-        self.result(op)
-    }
-
-    /// Calls a C function through a pointer. It must return normally.
-    #[track_caller]
-    pub fn call_pointer(
-        &mut self,
-        pointer: Value,
-        args: &[Value],
-        result: Option<Type>,
-    ) -> Option<Value> {
-        let op =
-            self.build(Opcode::Call, NEW_CALL, Detail::None, &[&[pointer], args].concat(), result);
-        self.result(op)
-    }
-
     #[track_caller]
     pub(super) fn terminate(
         &mut self,
@@ -382,7 +329,13 @@ impl<'f, 'm> Builder<'f, 'm> {
         yes: (Block, &[Value]),
         no: (Block, &[Value]),
     ) -> Op {
-        self.terminate(Opcode::CondBr, Flags::empty(), Some(condition), &[yes, no])
+        let hint = self.defining_op(condition).filter(|&op| self.opcode(op) == Opcode::Expect);
+        let odds = match hint.and_then(|hint| self.constant(self.operands(hint)[1])) {
+            Some(0) => Flags::UNLIKELY,
+            Some(_) => Flags::LIKELY,
+            None => Flags::empty(),
+        };
+        self.terminate(Opcode::CondBr, odds, Some(condition), &[yes, no])
     }
 
     /// Ends a block with a switch on an integer. The blocks take no arguments.
@@ -411,7 +364,3 @@ impl<'f, 'm> Builder<'f, 'm> {
         self.terminate(Opcode::Unreachable, Flags::empty(), None, &[])
     }
 }
-
-/// A new call may do anything but throw.
-const NEW_CALL: Flags =
-    Flags::READS.union(Flags::WRITES).union(Flags::MAY_TRAP).union(Flags::MAY_NOT_RETURN);

@@ -82,6 +82,9 @@ impl Builder<'_, '_> {
             let source =
                 if journal.is_new(op) { journal.copied_from.get(&op).copied() } else { Some(op) };
             journal.copied_from.extend(source.map(|source| (copy, source)));
+            journal.retargeted.extend(journal.retargeted.get(&op).map(|&it| (copy, it)));
+            journal.handled_like.extend(journal.handled_like.get(&op).map(|&it| (copy, it)));
+            journal.prototypes.extend(journal.prototypes.get(&op).map(|it| (copy, it.clone())));
         }
         copy
     }

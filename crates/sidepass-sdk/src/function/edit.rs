@@ -5,7 +5,7 @@
 
 use sidepass_ir::analysis::Edge;
 use sidepass_ir::host::{self, Detail, EdgeKind, Flags, Opcode};
-use sidepass_ir::{Block, NewOp, Op, Place, Type, Use, Value, Violation};
+use sidepass_ir::{Attr, Block, Effects, NewOp, Op, Place, Type, Use, Value, Violation};
 
 use super::{Analyses, Builder, Function, Moved, edge_keys};
 
@@ -37,7 +37,8 @@ impl<'m> Function<'m> {
         Builder::new(self, Place::Before(op), Some(op))
     }
 
-    /// A builder just after an op. After a call that may throw, that is on its normal edge.
+    /// A builder just after an op. After a call that may throw, that is on its normal edge. See
+    /// [`Function::has_room_after`].
     #[track_caller]
     pub fn after(&mut self, op: impl Into<Op>) -> Builder<'_, 'm> {
         let op = op.into();
@@ -53,7 +54,7 @@ impl<'m> Function<'m> {
     }
 
     /// The edge that control takes when an op that ends its block finishes normally.
-    fn edge_after(&self, op: Op) -> Option<Edge> {
+    pub(super) fn edge_after(&self, op: Op) -> Option<Edge> {
         let block = self.block_of(op).filter(|_| self.flags(op).contains(Flags::ENDS_BLOCK))?;
         self.outgoing(block).into_iter().find(|&edge| self.edge_kind(edge) == EdgeKind::Normal)
     }
@@ -186,30 +187,27 @@ impl<'m> Function<'m> {
             self.journal.keep_original(self.module, op);
             self.journal.record(op, "changed an operand of");
             self.module.set_operand(op, index, value);
+            self.forget_address(op, index);
         }
     }
 
-    /// Whether [`Function::replace_uses`] can replace every use of a value.
-    pub fn is_replaceable(&self, value: Value) -> bool {
-        let is_fixed = |Use { op, index }| {
-            let edge = host::successor_operands(self, op).position(|args| args.contains(&index));
-            match (edge, self.detail(op)) {
-                (Some(edge), Detail::Edges(kinds)) => kinds[edge] == EdgeKind::Abnormal,
-                (Some(_), _) => false,
-                (None, _) => self.is_fixed_operand(op, value),
+    /// An access through another pointer assumes no alignment and no type.
+    fn forget_address(&mut self, op: Op, index: usize) {
+        if let Detail::Memory(memory) = self.detail(op)
+            && self.type_of(self.operands(op)[index]) == Type::PTR
+            && (index == 0 || self.opcode(op) != Opcode::Store)
+        {
+            self.set_attr(op, "alias", None);
+            if memory.order.is_none() {
+                let one = self.module.int_attr(1, Type::I64);
+                self.set_attr(op, "align", Some(one));
             }
-        };
-        !self.is_pinned(value) && !self.uses(value).any(is_fixed)
+        }
     }
 
-    /// Whether one of an op's own operands is built into the compiler's statement.
-    pub(crate) fn is_fixed_operand(&self, op: Op, operand: Value) -> bool {
-        let opcode = self.opcode(op);
-        let is_built_in = self.defining_op(operand).is_some_and(|part| match opcode {
-            Opcode::Opaque => self.is_implicit(part) && self.opcode(part) != Opcode::Undef,
-            _ => self.opcode(part) == Opcode::Opaque && self.implicit_part(operand).is_some(),
-        });
-        is_built_in || self.flags(op).contains(Flags::STARTS_BLOCK)
+    pub(super) fn set_attr(&mut self, op: Op, key: &str, value: Option<Attr>) {
+        let attrs = self.module.dict_with(self.attrs(op), key, value);
+        self.module.set_attrs(op, attrs);
     }
 
     /// Makes every use of `old` a use of `new`, except in the op that defines `new`.
@@ -219,6 +217,47 @@ impl<'m> Function<'m> {
         for Use { op, index } in self.uses(old).collect::<Vec<_>>() {
             if Some(op) != definition {
                 self.set_operand(op, index, new);
+            }
+        }
+    }
+
+    /// Gives each use of an op's result this value, and erases the op.
+    #[track_caller]
+    pub fn replace(&mut self, op: impl Into<Op>, value: Value) {
+        let op = op.into();
+        match self.result(op) {
+            Some(result) => self.replace_uses(result, value),
+            None => self.refuse(op, "does not have one result to replace"),
+        }
+        self.erase(op);
+    }
+
+    /// Erases the arithmetic and the plain loads whose results nothing uses.
+    #[track_caller]
+    pub fn remove_dead_code(&mut self) {
+        self.remove_unused(self.all_ops().filter_map(|op| self.result(op)).collect());
+    }
+
+    /// Erases what computes these values if nothing uses them, and so on with its operands.
+    #[track_caller]
+    pub(crate) fn remove_unused(&mut self, mut values: Vec<Value>) {
+        // A sanitizer is there to find the fault that such an op may have.
+        let is_sanitized = self.flags(self.op).contains(Flags::SANITIZED);
+        let harmless =
+            if is_sanitized { Effects::empty() } else { Effects::READS | Effects::MAY_TRAP };
+        while let Some(value) = values.pop() {
+            let Some(op) = self.defining_op(value).filter(|&op| self.block_of(op).is_some()) else {
+                continue;
+            };
+            let is_known = self.opcode(op).is_arithmetic() || self.opcode(op) == Opcode::Load;
+            if is_known
+                && !self.is_implicit(op)
+                && harmless.contains(self.effects(op))
+                && self.uses(value).next().is_none()
+            {
+                let parts = self.operands(op).iter().filter_map(|&it| self.implicit_part(it));
+                values.extend(parts.chain([op]).flat_map(|op| self.operands(op)));
+                self.remove(op);
             }
         }
     }
@@ -259,10 +298,14 @@ impl<'m> Function<'m> {
     }
 
     /// Removes an op, whose results must have no uses when the hook returns. Without its
-    /// terminator, a block needs a new one. A call that may throw takes its handlers' edges along.
+    /// terminator, a block needs a new one. A call that may throw takes its handlers' edges along,
+    /// but a new call just before it inherits those handlers.
     #[track_caller]
     pub fn erase(&mut self, op: impl Into<Op>) {
         let op = op.into();
+        if self.opcode(op) == Opcode::Call && self.flags(op).contains(Flags::MAY_THROW) {
+            self.bequeath_handlers(op);
+        }
         let Some(block) = self.block_of(op) else { return };
         let next = self.next_op(op).filter(|&next| self.opcode(next) == Opcode::Dispatch);
         if op == self.op || self.flags(op).contains(Flags::STARTS_BLOCK) {
@@ -285,7 +328,8 @@ impl<'m> Function<'m> {
     #[track_caller]
     pub(crate) fn remove(&mut self, op: Op) {
         let operands = self.operands(op).to_vec();
-        if self.opcode(op).is_terminator() {
+        let is_terminator = self.opcode(op).is_terminator();
+        if is_terminator {
             self.analyses = Analyses::default();
         }
         if let Some(edges) = self.edges.get_mut() {
@@ -297,10 +341,17 @@ impl<'m> Function<'m> {
         if !self.journal.is_new(op) {
             self.journal.erased.push(op);
         }
-        for value in operands {
-            if let Some(part) =
-                self.implicit_part(value).filter(|_| self.uses(value).next().is_none())
-            {
+        // A terminator is mostly erased to be built again, from the same values.
+        match is_terminator {
+            true => self.journal.orphans.extend(operands),
+            false => self.remove_unused_parts(operands),
+        }
+    }
+
+    pub(crate) fn remove_unused_parts(&mut self, values: Vec<Value>) {
+        for value in values {
+            let part = self.implicit_part(value).filter(|&part| self.block_of(part).is_some());
+            if let Some(part) = part.filter(|_| self.uses(value).next().is_none()) {
                 self.remove(part);
             }
         }

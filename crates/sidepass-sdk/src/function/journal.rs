@@ -5,6 +5,7 @@ use std::panic::Location as Caller;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::host::successor_operands;
 use sidepass_ir::{Block, Id, Module, Op, Value, Violation};
+use sidepass_wire::Prototype;
 
 pub(crate) struct Journal {
     first_new_op: usize,
@@ -16,8 +17,15 @@ pub(crate) struct Journal {
     pub moved: FxHashMap<Op, Moved>,
     /// Old ops, in the order of their removal.
     pub erased: Vec<Op>,
+    /// What erased terminators used. The implicit parts among them go if nothing uses them at the end.
+    pub orphans: Vec<Value>,
     /// The old op that each new call, access or opaque op is a copy of.
     pub copied_from: FxHashMap<Op, Op>,
+    /// The calls that have another callee, each with whether it went through a pointer.
+    pub retargeted: FxHashMap<Op, bool>,
+    pub prototypes: FxHashMap<Op, Prototype>,
+    /// The old op whose handlers each new call shares.
+    pub handled_like: FxHashMap<Op, Op>,
     /// The old op whose source location each new op takes.
     pub located_at: FxHashMap<Op, Op>,
     /// Locates code in new blocks, which have no op to take a location from.
@@ -65,7 +73,11 @@ impl Journal {
             originals: FxHashMap::default(),
             moved: FxHashMap::default(),
             erased: Vec::new(),
+            orphans: Vec::new(),
             copied_from: FxHashMap::default(),
+            retargeted: FxHashMap::default(),
+            prototypes: FxHashMap::default(),
+            handled_like: FxHashMap::default(),
             located_at: FxHashMap::default(),
             last_located_at: None,
             forwarders: FxHashSet::default(),

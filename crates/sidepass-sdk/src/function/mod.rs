@@ -1,13 +1,25 @@
 //! A function in the `host` dialect, and every way to read it. The other files here edit it.
 
+mod accesses;
+mod branches;
 mod builder;
+mod builtins;
+mod calls;
 mod copy;
+mod dataflow;
 mod edit;
+mod equivalence;
 mod evolution;
 mod journal;
+mod limits;
 mod loop_edits;
 mod memory;
+mod memory_ops;
+mod operand;
 mod ssa;
+mod trip_counts;
+mod vectors;
+pub mod views;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -21,14 +33,20 @@ use sidepass_ir::host::{self, Detail, EdgeKind, Flags, Opcode};
 use sidepass_ir::{Block, Module, Op, Region, Type, Value};
 use sidepass_wire::{Location, Symbol};
 
+pub use accesses::{Access, Base, Size};
 pub use builder::Builder;
 pub use copy::Copies;
-pub use evolution::{Evolution, Induction, TripCount};
+pub use dataflow::{Dataflow, Solution};
+pub(crate) use evolution::agreed;
+pub use evolution::{Evolution, Induction};
 pub(crate) use journal::{Journal, Moved};
 pub use memory::{MemoryState, MemoryStates};
+pub use operand::Operand;
+pub use trip_counts::TripCount;
 
-use crate::host::View;
-use crate::snapshot::{Decoded, Numbering};
+use self::views::View;
+use crate::names::qualified_name;
+use crate::snapshot::{Numbering, Opened};
 
 /// One function, as the compiler has it at the pass's stage.
 ///
@@ -39,8 +57,8 @@ pub struct Function<'m> {
     module: &'m mut Module,
     op: Op,
     pinned: FxHashSet<Value>,
-    /// The compiler's numbers, unless a file is the host.
-    numbering: Option<&'m Numbering>,
+    pub(crate) numbering: Rc<Numbering>,
+    needed_constants: OnceCell<FxHashSet<Value>>,
     analyses: Analyses,
     /// Each edge as its target, its terminator and its position there. Edits keep it current.
     edges: OnceCell<BTreeSet<(Block, Op, usize)>>,
@@ -91,16 +109,11 @@ impl Deref for Function<'_> {
 }
 
 impl<'m> Function<'m> {
-    /// `op` is a `host.func` that has been verified.
-    pub(crate) fn new(module: &'m mut Module, op: Op) -> Self {
-        let (journal, (pinned, analyses, edges)) = (Journal::new(module), Default::default());
-        Self { module, op, pinned, numbering: None, analyses, edges, journal }
-    }
-
-    /// The function that a shim has sent.
-    pub(crate) fn of_snapshot(module: &'m mut Module, decoded: &'m Decoded) -> Self {
-        let pinned = decoded.pinned.iter().copied().collect();
-        Self { pinned, numbering: Some(&decoded.numbering), ..Self::new(module, decoded.func) }
+    pub(crate) fn new(module: &'m mut Module, opened: Opened) -> Self {
+        let Opened { func: op, numbering, pinned } = opened;
+        let (pinned, journal) = (pinned.into_iter().collect(), Journal::new(module));
+        let (needed_constants, analyses, edges) = Default::default();
+        Self { module, op, pinned, numbering, needed_constants, analyses, edges, journal }
     }
 
     /// The `host.func` op. [`Function::flags`] of it says whether it is inline, sanitized and so on.
@@ -119,6 +132,11 @@ impl<'m> Function<'m> {
     /// Its name in the source. A clone that the compiler made has the name of its original.
     pub fn name(&self) -> &str {
         self.text_attr("source_name").or(self.text_attr("sym_name")).unwrap_or_default()
+    }
+
+    /// Its name with its namespaces and classes, as in `geometry::Shape::area`. Remarks use it.
+    pub fn qualified_name(&self) -> String {
+        qualified_name(&self.symbol()).unwrap_or_else(|| self.name().into())
     }
 
     /// Its symbol, for [`Context::declaration`](crate::Context::declaration).
@@ -217,8 +235,16 @@ impl<'m> Function<'m> {
     pub fn location(&self, op: impl Into<Op>) -> Location {
         let op = op.into();
         let old = self.journal.located_at.get(&op).copied().unwrap_or(op);
-        let handle = self.numbering.and_then(|numbering| numbering.location_handle(old));
-        crate::server::location_of(self, op).with_handle(handle.unwrap_or(0))
+        location_of(self, op).with_handle(self.numbering.location_handle(old).unwrap_or(0))
+    }
+
+    /// Where an op is, or else where the function is.
+    pub(crate) fn nearest_location(&self, op: Op) -> Location {
+        let op = self.journal.located_at.get(&op).copied().unwrap_or(op);
+        let op = if self.pos(op).line == 0 { self.op } else { op };
+        // The compiler knows no place for a new op, but it does for the function.
+        let handle = self.numbering.location_handle(op).or(self.numbering.location_handle(self.op));
+        location_of(self, op).with_handle(handle.unwrap_or(0))
     }
 
     /// Whether a value crosses an abnormal edge, as near `setjmp`. Such a value cannot be moved,
@@ -270,6 +296,16 @@ impl<'m> Function<'m> {
         self.operands(op).get(range).unwrap_or_default()
     }
 
+    /// What each edge passes for an argument of a block, in the order of [`Function::incoming`].
+    /// It is empty for a parameter, and for the result of an op.
+    pub fn passed_values(&self, arg: Value) -> Vec<Value> {
+        let Some(block) = self.defining_block(arg) else { return Vec::new() };
+        let Some(index) = self.block_args(block).iter().position(|&it| it == arg) else {
+            return Vec::new();
+        };
+        self.incoming(block).into_iter().map(|edge| self.edge_args(edge)[index]).collect()
+    }
+
     /// How far an edge can be edited.
     pub fn edge_kind(&self, edge: Edge) -> EdgeKind {
         let op = self.branch_of(edge);
@@ -313,6 +349,12 @@ impl<'m> Function<'m> {
     pub fn loop_anchor(&self, inside: &Loop) -> Op {
         self.ops_in(inside.blocks()).find(|&op| self.pos(op).line != 0).unwrap_or(self.op)
     }
+}
+
+pub(crate) fn location_of(module: &Module, op: Op) -> Location {
+    let pos = module.pos(op);
+    let file = pos.file.map(|file| module.str(file).to_owned()).unwrap_or_default();
+    Location::new(file, pos.line, pos.column)
 }
 
 fn edge_keys(module: &Module, op: Op) -> impl Iterator<Item = (Block, Op, usize)> + '_ {

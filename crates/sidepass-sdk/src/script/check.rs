@@ -1,11 +1,13 @@
 //! The rules of editing: what the verifier cannot see, because it depends on what was there before.
 
-use sidepass_ir::host::{Detail, EdgeKind, Opcode};
+use sidepass_ir::host::Opcode;
 use sidepass_ir::{Block, Op, Value, Violation, verify};
 
-use crate::Function;
-use crate::function::Moved;
-use crate::host::Kill;
+use crate::function::views::Kill;
+use crate::function::{Function, Moved};
+
+/// How deep the arithmetic may be that gives a constant.
+const MOST_FOLDED: u32 = 8;
 
 /// Finishes an edited function and checks it. Returns the blocks that were deleted as unreachable.
 pub(crate) fn check(func: &mut Function) -> Result<Vec<Block>, Violation> {
@@ -19,6 +21,8 @@ pub(crate) fn check(func: &mut Function) -> Result<Vec<Block>, Violation> {
         }
     }
     let dead_blocks = func.prune();
+    let orphans = std::mem::take(&mut func.journal.orphans);
+    func.remove_unused_parts(orphans);
     verify(func, func.op())?;
     for op in func.all_ops() {
         check_op(func, op).map_err(|rule| Violation::new(func, op, rule))?;
@@ -34,19 +38,16 @@ fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
         return func.operands(op).iter().try_for_each(|&value| check_new_use(func, op, value));
     }
     for (index, value) in func.changed_operands(op) {
-        if func.is_fixed_operand(op, func.original_operands(op)[index]) {
+        if func.is_fixed(op, index, func.original_operands(op)[index]) {
             return Err("has an operand that the compiler cannot replace");
+        }
+        if func.must_be_constant(op, index) && !func.may_fold(value, MOST_FOLDED) {
+            return Err("has an operand that must stay a constant");
         }
         check_new_use(func, op, value)?;
     }
     for (index, args) in func.changed_edges(op) {
-        if matches!(func.detail(op), Detail::Edges(kinds) if kinds[index] == EdgeKind::Abnormal) {
-            return Err("has an abnormal edge, whose arguments cannot change");
-        }
-        if func.op_ending(op).is_some() && args.iter().any(|&arg| func.implicit_part(arg).is_some())
-        {
-            return Err("cannot pass an implicit value, as there is no room to compute it");
-        }
+        func.check_edge_change(op, index, args)?;
         let old_args = func.original_edge(op, index).map_or(args, |edge| &edge.1);
         let mut new_args = args.iter().filter(|arg| !old_args.contains(arg));
         new_args.try_for_each(|&arg| check_new_use(func, op, arg))?;
@@ -55,7 +56,7 @@ fn check_op(func: &Function, op: Op) -> Result<(), &'static str> {
 }
 
 fn check_new_use(func: &Function, user: Op, value: Value) -> Result<(), &'static str> {
-    if func.implicit_part(value).is_some_and(|part| !func.opcode(part).is_arithmetic()) {
+    if func.is_built_in(value) {
         return Err("uses an operand that only the compiler's own statement can use");
     }
     if !func.is_pinned(value) || func.journal.forwarders.contains(&user) {
@@ -64,7 +65,11 @@ fn check_new_use(func: &Function, user: Op, value: Value) -> Result<(), &'static
     let journal = &func.journal;
     let used_it_here = |op| {
         let in_place = !journal.is_new(op) && journal.moved.get(&op) != Some(&Moved::Alone);
-        let unchanged = !journal.originals.contains_key(&op) && func.operands(op).contains(&value);
+        let is_it = |&operand: &Value| {
+            let part = func.implicit_part(operand);
+            operand == value || part.is_some_and(|part| func.operands(part).contains(&value))
+        };
+        let unchanged = !journal.originals.contains_key(&op) && func.operands(op).iter().any(is_it);
         in_place && (unchanged || func.original_operands(op).contains(&value))
     };
     if std::iter::successors(Some(user), |&op| func.next_op(op)).any(used_it_here) {

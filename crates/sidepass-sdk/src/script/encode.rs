@@ -4,21 +4,19 @@
 //! statement of its own in the compiler: where its value is newly needed, it is built again.
 
 use rustc_hash::FxHashMap;
-use sidepass_ir::host::{Detail, Flags, Opcode};
+use sidepass_ir::host::{Assembly, Detail, Flags, Opcode};
 use sidepass_ir::{Block, Op, Value, Violation};
 use sidepass_wire::{self as wire, Branch, Bytes, Def, Script, Spot, Step, Symbol};
 
-use crate::Function;
-use crate::function::Moved;
+use crate::function::{Function, Moved};
 use crate::snapshot::{Numbering, Tables};
 
 pub(crate) fn encode(
     func: &Function,
     dead_blocks: &[Block],
-    numbering: &Numbering,
     tables: &Tables,
 ) -> Result<Script, Violation> {
-    let journal = &func.journal;
+    let (journal, numbering) = (&func.journal, &*func.numbering);
     let is_statement = |&op: &Op| !func.is_implicit(op);
     let old_dead_blocks = dead_blocks.iter().filter(|&&block| !journal.is_new_block(block));
     let script = Script {
@@ -122,6 +120,11 @@ impl Encoder<'_> {
     fn operand_changes(&mut self, op: Op, number: u32, spot: Spot) -> Result<Vec<Step>, Violation> {
         let func = self.func;
         let mut changes = Vec::new();
+        if let Some(callee) =
+            func.symbol_of(op).filter(|_| func.journal.retargeted.contains_key(&op))
+        {
+            changes.push(Step::SetCallee { op: number, callee });
+        }
         for (index, value) in func.changed_operands(op) {
             let value = self.value(value, spot)?;
             changes.push(Step::SetOperand { op: number, index: index as u32, value });
@@ -185,9 +188,12 @@ impl Encoder<'_> {
     }
 
     fn insert(&mut self, op: Op, flags: Flags, spot: Spot) -> Result<Vec<Def>, Violation> {
+        let journal = &self.func.journal;
+        let prototype = journal.prototypes.get(&op).cloned();
+        let handled_like = journal.handled_like.get(&op).and_then(|&it| self.numbering.op(it));
         let op = self.describe(op, flags, spot)?;
         let results = op.results.clone();
-        self.script.steps.push(Step::Insert { spot, op });
+        self.script.steps.push(Step::Insert { spot, op, prototype, handled_like });
         Ok(results)
     }
 
@@ -196,13 +202,16 @@ impl Encoder<'_> {
         let operands = func.own_operands(op).iter().map(|&value| self.value(value, spot));
         Ok(wire::Op {
             operands: operands.collect::<Result<_, _>>()?,
-            code: func.opcode(op) as u8,
-            flags: flags.bits(),
+            code: func.opcode(op).into(),
+            flags: wire::OpFlags::from_bits_retain(flags.bits()),
             block: spot.block,
             results: self.results(op)?,
             successors: Vec::new(),
             detail: self.detail(op),
             site: wire::Site::default(),
+            form: None,
+            fixed: Vec::new(),
+            touches: Vec::new(),
         })
     }
 
@@ -210,15 +219,37 @@ impl Encoder<'_> {
         match self.func.detail(op) {
             Detail::Bits(bits) => wire::Detail::Bits { bits },
             Detail::Bytes(bytes) => wire::Detail::Bytes { bytes: Bytes(bytes) },
-            Detail::Predicate(predicate) => wire::Detail::Predicate { predicate: predicate as u8 },
+            Detail::Predicate(predicate) => wire::Detail::Predicate { predicate: predicate.into() },
             Detail::Symbol(name) => {
                 self.script.symbols.push(Symbol::new(self.func.str(name)));
                 wire::Detail::Symbol { name: self.script.symbols.len() as u32 - 1 }
             }
             Detail::Cases(cases) => {
-                let cases =
-                    cases.iter().map(|c| ((c.low as u128, c.high as u128), c.successor as u32));
+                let cases = cases.iter().map(|c| wire::Case {
+                    low: c.low as u128,
+                    high: c.high as u128,
+                    successor: c.successor as u32,
+                });
                 wire::Detail::Cases { cases: cases.collect() }
+            }
+            Detail::Edges(kinds) => {
+                wire::Detail::Edges { kinds: kinds.into_iter().map(Into::into).collect() }
+            }
+            Detail::FloatPredicate(predicate) => {
+                wire::Detail::FloatPredicate { predicate: predicate.into() }
+            }
+            Detail::Checked(operation) => wire::Detail::Checked { operation: operation.into() },
+            Detail::Memory(memory) => wire::Detail::Memory {
+                align: memory.align,
+                order: memory.order.map(Into::into),
+                update: memory.update.map(Into::into),
+                bit_offset: memory.bit_offset,
+            },
+            Detail::Prefetch { for_write, locality } => {
+                wire::Detail::Prefetch { for_write, locality }
+            }
+            Detail::Asm(Assembly { text, constraints, clobbers }) => {
+                wire::Detail::Asm { text, constraints, clobbers }
             }
             _ => wire::Detail::None,
         }

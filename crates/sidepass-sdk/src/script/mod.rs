@@ -8,7 +8,7 @@ pub(crate) use encode::encode;
 use sidepass_ir::host::{Opcode, successor_operands};
 use sidepass_ir::{Block, Op, Value};
 
-use crate::Function;
+use crate::function::Function;
 
 impl Function<'_> {
     /// Whether the compiler's statement no longer computes this implicit value.
@@ -26,11 +26,14 @@ impl Function<'_> {
 
     /// The own operands that an old op had in the snapshot; for a copy, those of its source.
     fn original_operands(&self, op: Op) -> &[Value] {
-        let op = self.journal.copied_from.get(&op).copied().unwrap_or(op);
-        match self.journal.originals.get(&op) {
+        let source = self.journal.copied_from.get(&op).copied().unwrap_or(op);
+        let all = match self.journal.originals.get(&source) {
             Some(original) => &original.operands,
-            None => self.own_operands(op),
-        }
+            None => self.own_operands(source),
+        };
+        // A call that has been given a callee has lost its pointer.
+        let was_indirect = self.journal.retargeted.get(&op) == Some(&true);
+        &all[usize::from(was_indirect && !self.journal.is_new(source))..]
     }
 
     /// The operands of an op without the arguments for its successors.

@@ -1,21 +1,22 @@
-//! Runs a pass with a file as its host, for `sidepass opt` and for tests.
+//! Runs a pass on a file, for `sidepass opt` and for tests.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
-use sidepass_ir::host::Opcode;
-use sidepass_ir::text::{self, PrintOptions};
-use sidepass_ir::{Module, Op, verify};
-use sidepass_wire::{OnError, Setup, Unit};
+use sidepass_ir::Module;
+use sidepass_wire::{Events, OnError, Placement, Setup, Unit, Wants};
 
 use super::Server;
-use super::dumps::write_pair;
 use super::exchange::{export_module, import_module};
-use super::failure::{Failure, describe};
-use super::runner::{Runner, dump_stem, location_of, write_remarks};
+use crate::context::{Dumps, Job, Visit};
+use crate::failure::{Failure, describe};
 use crate::files::write_atomically;
-use crate::{Function, Remark, RemarkKind, Result, Stage};
+use crate::hosts::{Check, File};
+use crate::pass::DynPass;
+use crate::{Context, Info, OwnedInfo, Remark, RemarkKind, Result};
 
 /// One pass of a setup, to be run on one file.
 pub struct FileRun<'a> {
@@ -25,94 +26,126 @@ pub struct FileRun<'a> {
     pub index: usize,
     /// The file's name.
     pub source: &'a str,
+    /// The rules of the file's format, which the pass must keep.
+    pub check: Check<'a>,
 }
 
 impl FileRun<'_> {
     /// Runs the pass, verifies the result, writes remarks and dumps, and prints diagnostics and
     /// statistics. Gives all that the pass said.
     pub fn run(&self, server: &mut Server, module: &mut Module) -> Result<Vec<Remark>> {
-        let (setup, started) = (self.setup, Instant::now());
-        let pass_setup = setup.passes.get(self.index).ok_or("the setup has no such pass")?;
-        let (name, unit) = (&pass_setup.name, Unit::of_file(self.source));
-        let mut runner = Runner::new(server.find(name)?, pass_setup, &unit);
-        let print = |module: &Module| text::print(module, &PrintOptions::default());
-        let before = setup.dump_ir.as_ref().map(|folder| (folder, print(module)));
-        let unchanged = (setup.on_error == OnError::Skip).then(|| module.clone());
-
-        let outcome = run_hooks(&mut runner, module);
-        if let Some((folder, before)) = before {
-            write_pair(folder, &dump_stem(&unit, setup, self.index), &before, &print(module))?;
-        }
-        if let Err(Failure { what, notes, location }) = outcome {
-            let message = describe(&format!("pass '{name}'"), what, &notes, location.as_ref());
-            let Some(unchanged) = unchanged else { return Err(message.into()) };
-            eprintln!("sidepass: warning: {message}\nnote: the pass was skipped");
-            *module = unchanged;
-            return Ok(Vec::new());
-        }
-        let remarks = runner.deliver()?;
-        write_remarks(setup, self.index, &remarks)?;
-        if setup.stats {
-            let count = |kind| remarks.iter().filter(|remark| remark.kind == kind).count();
+        let started = Instant::now();
+        let (info, pass) = server.find(self.name()?)?;
+        let said = self.step(info, module, |cx| run_hooks(pass, cx))?;
+        if let Some(said) = said.as_ref().filter(|_| self.setup.stats) {
+            let count = |kind| said.iter().filter(|remark| remark.kind == kind).count();
             let (applied, missed) = (count(RemarkKind::Applied), count(RemarkKind::Missed));
-            let (source, ms) = (self.source, started.elapsed().as_secs_f64() * 1e3);
+            let (name, source, ms) =
+                (self.name()?, self.source, started.elapsed().as_secs_f64() * 1e3);
             eprintln!("sidepass: {name}: {source}: {applied} applied, {missed} missed, {ms:.1} ms");
         }
-        print_diagnostics(name, &remarks)?;
-        Ok(remarks)
+        Ok(said.unwrap_or_default())
+    }
+
+    /// Runs a pass of a user's binary, which reads and writes a file.
+    pub fn run_in(&self, binary: &Path, module: &mut Module) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [input, output, remarks] =
+            ["in.mlir", "out.mlir", "remarks"].map(|it| folder.path().join(it));
+        // Its remarks count only once its result has been checked here.
+        let mut setup =
+            Setup { remarks: Some(remarks.clone()), dump_ir: None, ..self.setup.clone() };
+        for (_, other) in setup.passes.iter_mut().enumerate().filter(|it| it.0 != self.index) {
+            // An older binary could not read what a newer one's passes ask for.
+            (other.wants, other.events) = (Wants::empty(), Events::empty());
+        }
+        let transform = |module: &mut Module, _: &mut Context| {
+            fs::write(&input, export_module(module))?;
+            let mut command = Command::new(binary);
+            command.arg("transform").args([&setup.to_flag(), &self.index.to_string(), self.source]);
+            let status = command.args([&input, &output]).status();
+            let status =
+                status.map_err(|error| format!("cannot start {}: {error}", binary.display()))?;
+            if !status.success() {
+                return Err(format!("{} ended with {status}", binary.display()).into());
+            }
+            *module = import_module(&fs::read_to_string(&output)?)?;
+            Ok(())
+        };
+        let info = OwnedInfo::from(Info::new("")).name(self.name()?);
+        if self.step(&info, module, |cx| cx.module_hook(transform))?.is_some() && remarks.exists() {
+            let unit = Unit::of_file(self.source);
+            self.job(&info, &unit).write_remarks(&fs::read_to_string(remarks)?)?;
+        }
+        Ok(())
+    }
+
+    fn name(&self) -> Result<&str> {
+        Ok(&self.setup.passes.get(self.index).ok_or("the setup has no such pass")?.name)
+    }
+
+    fn job<'a>(&'a self, info: &'a OwnedInfo, unit: &'a Unit) -> Job<'a> {
+        Job { info, setup: self.setup, index: self.index, unit }
+    }
+
+    /// Gives `None` if the pass failed and was skipped.
+    fn step(
+        &self,
+        info: &OwnedInfo,
+        module: &mut Module,
+        body: impl FnOnce(&mut Context) -> Result<(), Failure>,
+    ) -> Result<Option<Vec<Remark>>> {
+        let (unit, name) = (Unit::of_file(self.source), self.name()?);
+        let (job, mut host, mut dumps) =
+            (self.job(info, &unit), File::new(self.check), Dumps::default());
+        dumps.direct_to(job);
+        let outcome = job.step(&mut host, module, &mut dumps, body);
+        dumps.write()?;
+        let said = match outcome {
+            Ok(said) => said,
+            Err(Failure { what, notes, location }) => {
+                let message = describe(&format!("pass '{name}'"), what, &notes, location.as_ref());
+                if self.setup.on_error == OnError::Fail {
+                    return Err(message.into());
+                }
+                eprintln!("sidepass: warning: {message}\nnote: the pass was skipped");
+                return Ok(None);
+            }
+        };
+        for (is_error, location, message) in &host.diagnostics {
+            // A graph has no lines.
+            let place =
+                if location.line == 0 { location.file.clone() } else { location.to_string() };
+            eprintln!("{place}: {}: {message}", if *is_error { "error" } else { "warning" });
+        }
+        if host.diagnostics.iter().any(|&(is_error, ..)| is_error) {
+            return Err(format!("pass '{name}' found errors").into());
+        }
+        Ok(Some(said))
     }
 }
 
-fn run_hooks(runner: &mut Runner, module: &mut Module) -> Result<(), Failure> {
-    runner.hook(|pass, cx| pass.begin_unit(cx))?;
-    runner.hook(|pass, cx| pass.run_module(module, cx))?;
-    runner.locate_remarks(module, None, |op| enclosing_symbol(module, op?));
-    if let Err(violation) = verify(module, module.root()) {
-        let location = Some(location_of(module, violation.op));
-        return Err(Failure {
-            what: "made an invalid edit",
-            notes: vec![violation.message],
-            location,
-        });
-    }
-    if runner.cx.info.stage != Stage::File {
-        run_on_functions(runner, module)?;
-    }
-    runner.hook(|pass, cx| pass.end_unit(cx))
-}
-
-fn run_on_functions(runner: &mut Runner, module: &mut Module) -> Result<(), Failure> {
-    let is_function = |&op: &Op| Opcode::of(module, op) == Some(Opcode::Func);
-    let functions: Vec<Op> = module.walk(module.root()).filter(is_function).collect();
-    if functions.is_empty() {
-        let (name, source) = (runner.cx.info.name, &runner.cx.unit.source);
-        eprintln!("sidepass: note: pass '{name}' saw no function, as {source} has no 'host.func'");
-    }
-    let mut said = std::mem::take(&mut runner.cx.remarks);
-    for op in functions {
-        let mut func = Function::new(module, op);
-        if runner.reason_to_skip(&func).is_none() {
-            runner.function(&mut func)?;
-            said.append(&mut runner.cx.remarks);
+fn run_hooks(pass: &mut dyn DynPass, cx: &mut Context) -> Result<(), Failure> {
+    cx.hook(|cx| pass.begin_unit(cx))?;
+    cx.module_hook(|module, cx| pass.run_module(module, cx))?;
+    let Job { info, unit, .. } = cx.job;
+    if info.wire.placement != Placement::File {
+        cx.settle()?;
+        let mut count = 0;
+        while !matches!(cx.visit(None, |func, cx| pass.run(func, cx))?, Visit::Absent) {
+            count += 1;
+        }
+        if count == 0 {
+            let (name, source) = (&info.wire.name, &unit.source);
+            eprintln!(
+                "sidepass: note: pass '{name}' saw no function, as {source} has no 'host.func'"
+            );
         }
     }
-    runner.cx.remarks = said;
-    Ok(())
-}
-
-fn enclosing_symbol(module: &Module, op: Op) -> Option<String> {
-    let mut around = std::iter::successors(Some(op), |&op| module.parent_op(op));
-    around.find_map(|op| module.as_str(module.attr(op, "sym_name")?)).map(Into::into)
-}
-
-fn print_diagnostics(pass: &str, remarks: &[Remark]) -> Result<()> {
-    for remark in remarks.iter().filter(|remark| remark.kind.is_diagnostic()) {
-        eprintln!("{}: {}: {}", remark.location, remark.kind.as_str(), remark.message);
+    if info.wire.wants.contains(Wants::WHOLE_UNIT) {
+        cx.hook(|cx| pass.run_unit(cx))?;
     }
-    if remarks.iter().any(|remark| remark.kind == RemarkKind::Error) {
-        return Err(format!("pass '{pass}' found errors").into());
-    }
-    Ok(())
+    cx.hook(|cx| pass.end_unit(cx))
 }
 
 /// `BIN transform SETUP INDEX SOURCE IN OUT`: runs a user's pass for `sidepass opt`.
@@ -121,8 +154,9 @@ pub(super) fn transform(server: &mut Server, args: &[OsString]) -> Result<()> {
         return Err("usage: transform SETUP INDEX SOURCE IN OUT".into());
     };
     let (setup, source) = (Setup::from_flag(&setup.to_string_lossy())?, source.to_string_lossy());
-    let mut module = import_module(&std::fs::read_to_string(input)?)?;
+    let mut module = import_module(&fs::read_to_string(input)?)?;
     let index = index.to_string_lossy().parse()?;
-    FileRun { setup: &setup, index, source: &source }.run(server, &mut module)?;
+    FileRun { setup: &setup, index, source: &source, check: &|_| Ok(()) }
+        .run(server, &mut module)?;
     write_atomically(Path::new(output), export_module(&mut module).as_bytes())
 }

@@ -1,12 +1,7 @@
 //! The `main` of a pass binary: it lists its passes, serves a compiler, or replays a recording.
 
-mod bisect;
-mod dumps;
 mod exchange;
-mod failure;
 mod file;
-mod link;
-mod runner;
 mod session;
 
 use std::io::{self, Write};
@@ -15,20 +10,16 @@ use std::process::ExitCode;
 
 use sidepass_wire::{Manifest, PROTOCOL_VERSION, Writer};
 
-pub use bisect::edit_file_stem;
-pub use exchange::{export_module, import_module};
 pub use file::FileRun;
-pub(crate) use link::Link;
-pub use link::recorded_server;
-pub(crate) use runner::location_of;
 
+use crate::hosts::{Recording, Socket};
 use crate::pass::DynPass;
-use crate::{Info, Pass, Result};
+use crate::{OwnedInfo, Pass, Result};
 
 /// The passes of one binary.
 #[derive(Default)]
 pub struct Server {
-    passes: Vec<(Info, Box<dyn DynPass>)>,
+    passes: Vec<(OwnedInfo, Box<dyn DynPass>)>,
 }
 
 impl Server {
@@ -38,8 +29,14 @@ impl Server {
     }
 
     /// Adds a pass. If the user names it twice, both runs share this one value.
-    pub fn pass<P: Pass + 'static>(mut self, pass: P) -> Self {
-        self.passes.push((P::INFO, Box::new(pass)));
+    pub fn pass<P: Pass + 'static>(self, pass: P) -> Self {
+        self.pass_as(P::INFO.into(), pass)
+    }
+
+    /// Adds a pass under a description that was made at run time, in place of its [`Pass::INFO`].
+    /// So one type can serve many passes, such as one for each file of rules.
+    pub fn pass_as(mut self, info: OwnedInfo, pass: impl Pass + 'static) -> Self {
+        self.passes.push((info, Box::new(pass)));
         self
     }
 
@@ -58,7 +55,7 @@ impl Server {
 
     fn usage(&self) -> String {
         let binary = std::env::args().next().unwrap_or_default();
-        let name = self.passes.first().map_or("NAME", |(info, _)| info.name);
+        let name = self.passes.first().map_or("NAME", |(info, _)| &info.wire.name);
         format!(
             "this is a sidepass pass; try: sidepass cc --server {binary} -p {name} gcc -O2 -c x.c"
         )
@@ -74,27 +71,25 @@ impl Server {
 
     #[doc(hidden)]
     pub fn manifest(&self) -> Manifest {
-        Manifest { passes: self.passes.iter().map(|(info, _)| info.to_wire()).collect() }
+        Manifest { passes: self.passes.iter().map(|(info, _)| info.wire.clone()).collect() }
     }
 
     #[doc(hidden)]
     pub fn serve(mut self) -> ExitCode {
-        finish(
-            link::Socket::open().and_then(|mut socket| session::converse(&mut self, &mut socket)),
-        )
+        finish(Socket::open().and_then(|mut socket| session::converse(&mut self, &mut socket)))
     }
 
     #[doc(hidden)]
     pub fn replay(mut self, recording: &Path) -> ExitCode {
-        finish(link::Recording::open(recording).and_then(|mut recording| {
+        finish(Recording::open(recording).and_then(|mut recording| {
             session::converse(&mut self, &mut recording)?;
             eprintln!("sidepass: the recording ran to its end, and no pass failed");
             Ok(())
         }))
     }
 
-    fn find(&mut self, name: &str) -> Result<(&Info, &mut dyn DynPass)> {
-        match self.passes.iter_mut().find(|(info, _)| info.name == name) {
+    fn find(&mut self, name: &str) -> Result<(&OwnedInfo, &mut dyn DynPass)> {
+        match self.passes.iter_mut().find(|(info, _)| info.wire.name == name) {
             Some((info, pass)) => Ok((info, pass.as_mut())),
             None => Err(format!("this binary has no pass '{name}'").into()),
         }

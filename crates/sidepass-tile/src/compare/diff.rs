@@ -8,11 +8,13 @@ use sidepass_ir::{Module, Op, Violation};
 
 use super::canonical::canonical_order;
 use super::change::{Change, ChangeKind, Diff, DiffOptions, FieldChange, Subject};
-use super::matching::{Matcher, Matching};
+use super::matcher::Matcher;
+use super::matching::{Matching, Pair};
 use super::model::{Field, Model, Modeller, Text, Texts, operands};
-use crate::dialect::{self, Function, Operation, Program, RawTensor, Tensor};
-use crate::json::schema::{Entity, Table};
-use crate::{data, magics};
+use crate::data;
+use crate::dialect::{
+    self, Entity, Function, Operation, Program, RawTensor, Table, Tensor, magics,
+};
 
 /// What differs between the programs of two modules, apart from magics and free order.
 pub fn diff(old: &Module, new: &Module, options: &DiffOptions) -> Result<Diff, Violation> {
@@ -140,6 +142,12 @@ struct Finding {
     keys: Vec<Text>,
 }
 
+/// A matching, and the differences that it leaves.
+struct Verdict {
+    matching: Matching,
+    findings: Vec<Finding>,
+}
+
 struct Comparison<'a> {
     modules: [&'a Module; 2],
     models: [&'a Model; 2],
@@ -149,41 +157,42 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn run(&self, diff: &mut Diff) {
-        let (matching, findings) = self.best_matching();
+        let Verdict { matching, findings } = self.best_matching();
         let [old, new] = self.models;
-        diff.renumbered |= matching.pairs().any(|(a, b)| old.nodes[a].magic != new.nodes[b].magic);
-        diff.reordered |= !old.ops().filter_map(|op| matching.0[0][op]).is_sorted();
+        diff.renumbered |=
+            matching.pairs().any(|it| old.nodes[it.old].magic != new.nodes[it.new].magic);
+        diff.reordered |= !old.ops().filter_map(|op| matching.new_of[op]).is_sorted();
         diff.changes
             .extend(findings.iter().filter_map(|finding| self.describe(finding, &matching)));
     }
 
     /// Magics are trusted unless ignoring them leaves fewer differences.
-    fn best_matching(&self) -> (Matching, Vec<Finding>) {
-        let judge = |matching: Matching| {
-            let findings = self.findings(&matching);
-            (matching, findings)
-        };
-        let by_magic = judge(Matching::by_magic(self.models));
-        if by_magic.1.is_empty() {
+    fn best_matching(&self) -> Verdict {
+        let [old, new] = self.models;
+        let judge = |matching: Matching| Verdict { findings: self.findings(&matching), matching };
+        let mut by_magic = judge(Matching::by_magic(old, new));
+        if by_magic.findings.is_empty() {
             return by_magic;
         }
         let label_sum =
             |model: &Model| model.nodes.iter().fold(0, |sum: u64, n| sum.wrapping_add(n.label));
-        if label_sum(self.models[0]) == label_sum(self.models[1]) {
-            let [old, new] = self.models.map(canonical_order);
-            let canonical = judge(Matching::new(self.models, old.into_iter().zip(new)));
-            if canonical.1.is_empty() {
+        if label_sum(old) == label_sum(new) {
+            let pairs = canonical_order(old).into_iter().zip(canonical_order(new));
+            let canonical =
+                judge(Matching::new(old, new, pairs.map(|(old, new)| Pair { old, new })));
+            if canonical.findings.is_empty() {
                 return canonical;
             }
         }
-        let matcher = Matcher::new(self.models);
-        let has_leftovers = by_magic.0.0.iter().all(|partners| partners.contains(&None));
-        let by_magic = if has_leftovers { judge(matcher.complete(by_magic.0)) } else { by_magic };
+        let matcher = Matcher::new(old, new);
+        if by_magic.matching.new_of.contains(&None) && by_magic.matching.old_of.contains(&None) {
+            by_magic = judge(matcher.complete(by_magic.matching));
+        }
         let by_structure = judge(matcher.by_structure());
         // Two differing keys weigh as much as a removal and an addition.
         let weight =
-            |findings: &[Finding]| findings.iter().map(|f| f.keys.len().clamp(1, 2)).sum::<usize>();
-        if weight(&by_structure.1) < weight(&by_magic.1) { by_structure } else { by_magic }
+            |it: &Verdict| it.findings.iter().map(|f| f.keys.len().clamp(1, 2)).sum::<usize>();
+        if weight(&by_structure) < weight(&by_magic) { by_structure } else { by_magic }
     }
 
     fn findings(&self, matching: &Matching) -> Vec<Finding> {
@@ -191,7 +200,7 @@ impl Comparison<'_> {
         let mut findings = Vec::new();
         let mut add = |kind, nodes, keys| findings.push(Finding { kind, nodes, keys });
         for node in (0..old.nodes.len()).filter(|&node| old.nodes[node].op.is_some()) {
-            match matching.0[0][node]
+            match matching.new_of[node]
                 .map(|partner| (partner, self.differing_keys(matching, node, partner)))
             {
                 None => add(ChangeKind::Removed, [Some(node), None], Vec::new()),
@@ -202,12 +211,13 @@ impl Comparison<'_> {
             }
         }
         for node in (0..new.nodes.len()).filter(|&node| new.nodes[node].op.is_some()) {
-            if matching.0[1][node].is_none() {
+            if matching.old_of[node].is_none() {
                 add(ChangeKind::Added, [None, Some(node)], Vec::new());
             }
         }
         if new.is_scheduled {
-            let pairs: Vec<_> = old.ops().filter_map(|op| Some((op, matching.0[0][op]?))).collect();
+            let pairs: Vec<_> =
+                old.ops().filter_map(|op| Some((op, matching.new_of[op]?))).collect();
             for (old, new) in out_of_order(&pairs) {
                 add(ChangeKind::Moved, [Some(old), Some(new)], Vec::new());
             }
@@ -219,7 +229,7 @@ impl Comparison<'_> {
         let [old, new] = self.models;
         let is_same = |a: &Field, b: &Field| {
             let old_edges =
-                old.field_edges(a).iter().map(|edge| (edge.label, matching.0[0][edge.to]));
+                old.field_edges(a).iter().map(|edge| (edge.label, matching.new_of[edge.to]));
             let new_edges = new.field_edges(b).iter().map(|edge| (edge.label, Some(edge.to)));
             a.key == b.key
                 && a.text == b.text
@@ -270,7 +280,9 @@ impl Comparison<'_> {
             .by_magic
             .get(&(table, magic))
         {
-            Some(&node) => matching.0[0][node].map_or(i64::MAX, |partner| new.nodes[partner].magic),
+            Some(&node) => {
+                matching.new_of[node].map_or(i64::MAX, |partner| new.nodes[partner].magic)
+            }
             None => magic,
         });
         value

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::model::{Model, Role, mix};
-use crate::json::schema::Entity;
+use crate::dialect::Entity;
 
 /// The edges along which data flows: from an op to its outputs, and on to their readers.
 pub(super) struct Flow {

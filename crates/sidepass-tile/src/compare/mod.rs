@@ -4,6 +4,7 @@ mod canonical;
 pub(crate) mod change;
 pub(crate) mod diff;
 mod flow;
+mod matcher;
 mod matching;
 mod model;
 pub(crate) mod normalize;
@@ -13,8 +14,7 @@ use sidepass_ir::Module;
 
 use self::change::DiffOptions;
 use self::model::{Modeller, Texts};
-use crate::dialect::{Function, Operation};
-use crate::json::schema::Entity;
+use crate::dialect::{Entity, Function, Operation};
 
 impl Function {
     /// A hash of the graph that depends on no magic, and on the order of the ops only if the

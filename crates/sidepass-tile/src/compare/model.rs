@@ -12,9 +12,8 @@ use serde_json::Value as Json;
 use sidepass_ir::{Attr, Module, Name, Op, Value};
 
 use super::change::DiffOptions;
-use crate::dialect::{self, Function, Operation, Program};
-use crate::json::schema::{Entity, Table};
-use crate::{data, magics};
+use crate::data;
+use crate::dialect::{self, Entity, Function, Operation, Program, Table, magics};
 
 /// Combines two hashes, so well that sums of the results do not collide (SplitMix64's finalizer).
 pub(super) fn mix(first: u64, second: u64) -> u64 {
@@ -202,7 +201,7 @@ impl<'m> Modeller<'m> {
     }
 
     pub fn function(&mut self, function: Function, texts: &mut Texts) -> Model {
-        let model = self.model(magics::entities(self.m, function), texts);
+        let model = self.model(magics::entities(self.m, function.op()), texts);
         Model { is_scheduled: function.is_scheduled(self.m), ..model }
     }
 

@@ -8,9 +8,8 @@ use super::canonical::{canonical_order, ranks};
 use super::change::DiffOptions;
 use super::flow::Flow;
 use super::model::{Model, Modeller, Texts, has_numbered_name};
-use crate::dialect::{self, Function, Operation, Program};
-use crate::json::schema::{Entity, Table};
-use crate::{data, magics};
+use crate::data;
+use crate::dialect::{self, Entity, Function, Operation, Program, Table, magics};
 
 /// Hands out the new magics of each table in the order in which they are asked for.
 #[derive(Default)]
@@ -115,7 +114,7 @@ pub fn normalize(m: &mut Module) -> Result<(), Violation> {
     for Plan { function, numbers, .. } in plans {
         for entity in [Entity::Function, Entity::Operation, Entity::Raw] {
             let numbers = if entity == Entity::Function { &function_numbers } else { &numbers };
-            magics::set_counter(m, function, entity, numbers.peek(Table::Of(entity)));
+            magics::set_counter(m, function.op(), entity, numbers.peek(Table::Of(entity)));
         }
     }
     Ok(())

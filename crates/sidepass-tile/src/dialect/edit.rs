@@ -8,11 +8,10 @@ use serde_json::{Value as Json, json};
 use sidepass_ir::{Attr, Module, NewOp, Op, Place, Value};
 
 use super::{
-    AttrValue, DataType, Detail, Function, Memory, Operation, RawTensor, SemanticLabel, Sym,
-    SyncQueue, Tensor, TileShape, Types,
+    AttrValue, DataType, Detail, Entity, Function, Memory, Operation, RawTensor, SemanticLabel,
+    Sym, SyncQueue, Table, Tensor, TileShape, Types, magics,
 };
-use crate::json::schema::{Entity, Table};
-use crate::{data, magics};
+use crate::data;
 
 /// Changes one function. It reads as the [`Module`], so `op.inputs(&editor)` works.
 pub struct Editor<'m> {
@@ -20,6 +19,13 @@ pub struct Editor<'m> {
     function: Function,
     /// For each kind that was created: the next free magic, and the newest declaration.
     tables: FxHashMap<Entity, (i64, Option<Op>)>,
+}
+
+impl Function {
+    /// Starts to change the function.
+    pub fn edit(self, m: &mut Module) -> Editor<'_> {
+        Editor::new(m, self)
+    }
 }
 
 impl Deref for Editor<'_> {
@@ -55,7 +61,10 @@ impl<'m> Editor<'m> {
         let (end, function) = (self.end(), self.function);
         let m = &mut *self.module;
         let (magic, last) = self.tables.entry(entity).or_insert_with(|| {
-            (magics::next_free(m, function, entity), super::children(m, function.0, entity).last())
+            (
+                magics::next_free(m, function.op(), entity),
+                super::children(m, function.0, entity).last(),
+            )
         });
         // A declaration goes with the others of its kind, whose table stays sorted.
         let place = place.or(last.map(Place::After)).unwrap_or(end);
@@ -64,7 +73,7 @@ impl<'m> Editor<'m> {
         data::set_field(m, op, entity.magic_key(), Some(json!(magic)));
         super::name_result(m, op);
         (*magic, *last) = (magic.saturating_add(1), Some(op));
-        magics::set_counter(m, function, entity, *magic);
+        magics::set_counter(m, function.op(), entity, *magic);
         op
     }
 
@@ -153,7 +162,7 @@ impl<'m> Editor<'m> {
         let mut erased = 0;
         for entity in [Entity::Tensor, Entity::Raw] {
             let named: FxHashSet<_> =
-                magics::mentions(m, function).map(|(_, t, n)| (t, n)).collect();
+                magics::mentions(m, function.op()).map(|(_, t, n)| (t, n)).collect();
             let is_unused = |&op: &Op| {
                 m.results(op).all(|value| m.uses(value).next().is_none())
                     && !named.contains(&(Table::Of(entity), super::magic(m, entity, op)))

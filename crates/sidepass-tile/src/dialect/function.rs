@@ -3,9 +3,8 @@
 use rustc_hash::FxHashMap;
 use sidepass_ir::{Module, Op, Violation};
 
-use super::{Editor, FunctionType, GraphType, Operation, RawTensor, Tensor, children, opcodes};
+use super::{Entity, FunctionType, GraphType, Operation, RawTensor, Tensor, children, opcodes};
 use crate::data::{self, field};
-use crate::json::schema::Entity;
 
 /// All that one dump holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,12 +47,6 @@ impl Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Function(pub(crate) Op);
 
-/// A hash, which a dump may hold as a decimal string or as a number.
-pub(super) fn hash_field(m: &Module, op: Op, key: &str) -> Option<u64> {
-    let attr = field(m, op, key)?;
-    m.as_str(attr).map_or_else(|| m.as_int(attr)?.try_into().ok(), |text| text.parse().ok())
-}
-
 impl Function {
     /// The op in the IR.
     pub fn op(self) -> Op {
@@ -79,7 +72,7 @@ impl Function {
     /// The hash that calls refer to. PyPTO's passes do not refresh it: to compare graphs, use
     /// [`Function::structural_hash`].
     pub fn hash(self, m: &Module) -> Option<u64> {
-        hash_field(m, self.0, "hash")
+        data::hash_field(m, self.0, "hash")
     }
 
     /// The stage of compilation. Older dumps do not tell it.
@@ -143,10 +136,5 @@ impl Function {
         };
         is_block && self.tensors(m).iter().any(|tensor| tensor.memory_range(m).is_some())
             || self.operations(m).iter().any(has_a_place)
-    }
-
-    /// Starts to change the function.
-    pub fn edit(self, m: &mut Module) -> Editor<'_> {
-        Editor::new(m, self)
     }
 }

@@ -7,11 +7,16 @@
 pub(crate) mod codes;
 pub(crate) mod detail;
 mod edit;
+mod entity;
+pub(crate) mod form;
 mod function;
+pub(crate) mod magics;
 pub(crate) mod opcodes;
 mod operation;
+mod schema;
 mod sym;
 mod tensor;
+mod tile_shape;
 pub(crate) mod values;
 
 pub use codes::{CastMode, CoreType, DataType, FunctionType, GraphType, Memory, Pipe};
@@ -26,49 +31,9 @@ pub use values::{AttrValue, CubeTile, DistributedTile, SemanticLabel, SyncQueue,
 use sidepass_ir::{Block, Module, Name, Op, Type, TypeKind, Value};
 
 use self::detail::Layout;
+use self::entity::PREFIX;
+pub(crate) use self::entity::{Entity, Table};
 use crate::data;
-use crate::json::schema::Entity;
-
-const PREFIX: &str = "tile.";
-
-impl Entity {
-    /// The name of the op that stands for this entity. An operation adds its opcode.
-    pub fn op_name(self) -> &'static str {
-        match self {
-            Entity::Program => "tile.program",
-            Entity::Function => "tile.func",
-            Entity::Operation => PREFIX,
-            Entity::Tensor => "tile.tensor",
-            Entity::Raw => "tile.raw",
-        }
-    }
-
-    /// The name of the type of its result, after the `!`.
-    pub fn type_name(self) -> &'static str {
-        if self == Entity::Operation { "tile.op" } else { self.op_name() }
-    }
-
-    fn named(name: &str) -> Option<Entity> {
-        match name.strip_prefix(PREFIX)? {
-            "" => None,
-            "program" => Some(Entity::Program),
-            "func" => Some(Entity::Function),
-            "tensor" => Some(Entity::Tensor),
-            "raw" => Some(Entity::Raw),
-            _ => Some(Entity::Operation),
-        }
-    }
-
-    /// What an op stands for; `None` if it is of another dialect.
-    pub fn of(m: &Module, op: Op) -> Option<Entity> {
-        Entity::named(m.str(m.op_name(op)))
-    }
-
-    /// What a value stands for.
-    pub fn of_value(m: &Module, value: Value) -> Option<Entity> {
-        Entity::of(m, m.defining_op(value)?)
-    }
-}
 
 /// The three types of the dialect.
 #[derive(Clone, Copy)]

@@ -10,17 +10,17 @@ use rustc_hash::FxHashSet;
 use sidepass_ir::{Attr, Module, Op};
 
 use super::{
-    AttrValue, CastMode, CoreType, Detail, PREFIX, SemanticLabel, Sym, SyncQueue, Tensor, TileShape,
+    AttrValue, CastMode, CoreType, Detail, Entity, PREFIX, SemanticLabel, Sym, SyncQueue, Tensor,
+    TileShape,
 };
 use crate::data;
-use crate::json::schema::Entity;
 
 /// An operation of a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operation(pub(crate) Op);
 
 /// Sorts ops of one function as it lists them, and drops repeats.
-pub(super) fn in_order(m: &Module, mut ops: Vec<Operation>) -> Vec<Operation> {
+fn in_order(m: &Module, mut ops: Vec<Operation>) -> Vec<Operation> {
     ops.sort_by(|a, b| match a == b {
         true => Ordering::Equal,
         false if m.is_before(a.0, b.0) => Ordering::Less,
@@ -160,7 +160,7 @@ impl Operation {
 
     /// The hash of the function that a CALL runs.
     pub fn callee_hash(self, m: &Module) -> Option<u64> {
-        super::function::hash_field(m, self.0, "calleehash")
+        data::hash_field(m, self.0, "calleehash")
     }
 
     /// The own attributes of a VIEW, ASSEMBLE, CONVERT, CALL or copy.
@@ -195,5 +195,27 @@ impl Operation {
         let own = detail.iter_mut().flat_map(Detail::syms_mut);
         let named = named.iter_mut().flat_map(|entry| entry.1.syms_mut());
         own.chain(named).map(|sym| sym.clone()).collect()
+    }
+}
+
+impl Tensor {
+    /// The ops that write the tensor, in the order of the function.
+    pub fn producers(self, m: &Module) -> Vec<Operation> {
+        self.users(m, |op| op.output_range(m))
+    }
+
+    /// The ops that have the tensor as an input, in the order of the function.
+    pub fn consumers(self, m: &Module) -> Vec<Operation> {
+        self.users(m, |op| op.input_range(m))
+    }
+
+    /// The ops that have the tensor as a depend operand, in the order of the function.
+    pub fn dependents(self, m: &Module) -> Vec<Operation> {
+        self.users(m, |op| op.output_range(m).end..usize::MAX)
+    }
+
+    fn users(self, m: &Module, role: impl Fn(Operation) -> Range<usize>) -> Vec<Operation> {
+        let uses = m.uses(self.0).filter(|used| role(Operation(used.op)).contains(&used.index));
+        in_order(m, uses.map(|used| Operation(used.op)).collect())
     }
 }

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use sidepass_ir::{Attr, Module, Op, Value};
 
-use super::{DataType, Memory, Operation, Sym, declaration};
+use super::{DataType, Entity, Memory, Sym, declaration};
 use crate::data;
-use crate::json::schema::Entity;
 
 /// A buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,25 +123,5 @@ impl Tensor {
             [start, end] if start < end => Some(start..end),
             _ => None,
         }
-    }
-
-    /// The ops that write the tensor, in the order of the function.
-    pub fn producers(self, m: &Module) -> Vec<Operation> {
-        self.users(m, |op| op.output_range(m))
-    }
-
-    /// The ops that have the tensor as an input, in the order of the function.
-    pub fn consumers(self, m: &Module) -> Vec<Operation> {
-        self.users(m, |op| op.input_range(m))
-    }
-
-    /// The ops that have the tensor as a depend operand, in the order of the function.
-    pub fn dependents(self, m: &Module) -> Vec<Operation> {
-        self.users(m, |op| op.output_range(m).end..usize::MAX)
-    }
-
-    fn users(self, m: &Module, role: impl Fn(Operation) -> Range<usize>) -> Vec<Operation> {
-        let uses = m.uses(self.0).filter(|used| role(Operation(used.op)).contains(&used.index));
-        super::operation::in_order(m, uses.map(|used| Operation(used.op)).collect())
     }
 }

@@ -5,11 +5,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::dialect::Entity;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-
-use super::schema::Entity;
 
 /// One object of a dump.
 #[derive(Default)]

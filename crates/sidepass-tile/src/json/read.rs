@@ -11,12 +11,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 use sidepass_ir::{Attr, Block, Module, Name, NewOp, Op, Place, Pos, Value};
 
-use super::form::Fault;
 use super::outline::Object;
-use super::schema::Entity;
 use crate::data;
 use crate::dialect::detail::Layout;
-use crate::dialect::{self, Types};
+use crate::dialect::form::Fault;
+use crate::dialect::{self, Entity, Types};
 
 /// Why a text is not a PyPTO dump.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 use sidepass_ir::{Attr, Module, Op, Value, Violation};
 
-use super::form::{Fault, is_symbolic};
-use super::schema::Entity;
 use crate::data;
 use crate::dialect::detail::Layout;
-use crate::dialect::{self, Function, Operation, Program};
+use crate::dialect::form::{Fault, is_symbolic};
+use crate::dialect::{self, Entity, Function, Operation, Program};
 
 /// The JSON of a program. See [`lost_in_json`] for what it cannot hold.
 pub fn write_json(module: &Module) -> Result<String, Violation> {

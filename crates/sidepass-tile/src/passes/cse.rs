@@ -5,7 +5,7 @@ use sidepass_ir::{Attr, Module, Name, Op, Value};
 use sidepass_sdk::{Context, Info, Pass, Result, Stage};
 
 use super::outside::{Ties, buffers, is_fixture, reason_to_keep};
-use super::{functions, identify, name};
+use super::{MAX_OPS, functions, identify, name};
 use crate::analysis::dependences::Dependences;
 use crate::analysis::memory::Buffer;
 use crate::dialect::{AttrValue, Function, Operation, RawTensor, Tensor, opcodes};
@@ -17,10 +17,11 @@ pub struct TileCse;
 impl Pass for TileCse {
     const INFO: Info = Info::new("tile-cse")
         .summary("Merges the ops of a PyPTO graph that compute the same")
-        .stage(Stage::File);
+        .stage(Stage::File)
+        .options(&[MAX_OPS.spec()]);
 
     fn run_module(&mut self, m: &mut Module, cx: &mut Context) -> Result<()> {
-        functions(m)?.into_iter().try_for_each(|function| merge_twins(m, function, cx))
+        functions(m, cx)?.into_iter().try_for_each(|function| merge_twins(m, function, cx))
     }
 }
 

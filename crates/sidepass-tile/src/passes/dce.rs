@@ -5,7 +5,7 @@ use sidepass_ir::Module;
 use sidepass_sdk::{Context, Info, Pass, Result, Stage};
 
 use super::outside::{Ties, buffers, is_fixture, reason_to_keep};
-use super::{functions, identify, name};
+use super::{MAX_OPS, functions, identify, name};
 use crate::analysis::memory::Buffer;
 use crate::dialect::{Function, Operation, Tensor};
 
@@ -16,10 +16,11 @@ pub struct TileDce;
 impl Pass for TileDce {
     const INFO: Info = Info::new("tile-dce")
         .summary("Removes the ops of a PyPTO graph whose results nothing needs")
-        .stage(Stage::File);
+        .stage(Stage::File)
+        .options(&[MAX_OPS.spec()]);
 
     fn run_module(&mut self, m: &mut Module, cx: &mut Context) -> Result<()> {
-        for function in functions(m)? {
+        for function in functions(m, cx)? {
             let live = live_ops(m, function, cx);
             let dead: Vec<_> =
                 function.operations(m).into_iter().filter(|op| !live.contains(op)).collect();

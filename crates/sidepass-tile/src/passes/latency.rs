@@ -1,16 +1,16 @@
 //! `tile-latency`: reports where the time and the memory of each function go.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::{fmt, fs};
 
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json, json};
 use sidepass_ir::Module;
 use sidepass_sdk::{Context, Info, Opt, Pass, Remark, Result, Stage};
 
-use super::{functions, name};
-use crate::dialect::{Memory, Operation};
+use super::{MAX_OPS, all_functions, functions, name};
+use crate::dialect::{CoreType, Memory, Operation};
 use crate::{Costs, Peak, Profile, profile};
 
 const SOURCE: Opt<String> =
@@ -18,6 +18,13 @@ const SOURCE: Opt<String> =
 const COSTS: Opt<Option<PathBuf>> =
     Opt::path("costs", "A TOML table of latencies and memory sizes, which goes before the source");
 const WRITE: Opt<bool> = Opt::flag("write", false, "Store each op's own latency in the graph");
+/// How many cores of each type there are.
+const CORES: [(CoreType, Opt<i64>); 4] = [
+    (CoreType::AIV, Opt::integer("aiv", 0, "The number of vector cores; 0 is as many as needed")),
+    (CoreType::AIC, Opt::integer("aic", 0, "The number of cube cores")),
+    (CoreType::MIX, Opt::integer("mix", 0, "The number of cores for ops of type MIX")),
+    (CoreType::AICPU, Opt::integer("aicpu", 0, "The number of AICPU cores")),
+];
 
 const CAVEAT: &str = "PyPTO's rule looks only at the size of the data. It ignores the opcode, \
                       so a matmul costs what an add does, and it is no measurement.";
@@ -33,17 +40,40 @@ impl Pass for TileLatency {
     const INFO: Info = Info::new("tile-latency")
         .summary("Reports the critical path, core load and peak memory of a PyPTO graph")
         .stage(Stage::File)
-        .options(&[SOURCE.spec(), COSTS.spec(), WRITE.spec()]);
+        .options(&[
+            SOURCE.spec(),
+            COSTS.spec(),
+            WRITE.spec(),
+            MAX_OPS.spec(),
+            CORES[0].1.spec(),
+            CORES[1].1.spec(),
+            CORES[2].1.spec(),
+            CORES[3].1.spec(),
+        ]);
 
     fn run_module(&mut self, m: &mut Module, cx: &mut Context) -> Result<()> {
-        let ops: Vec<_> = functions(m)?.into_iter().flat_map(|f| f.operations(m)).collect();
+        let functions = functions(m, cx)?;
+        if functions.len() < all_functions(m)?.len() {
+            // The time of a caller depends on that of its callees.
+            return Ok(());
+        }
+        let ops: Vec<_> = functions.into_iter().flat_map(|f| f.operations(m)).collect();
         let (costs, origin) = choose_costs(m, &ops, cx)?;
+        let cores = core_counts(cx)?;
         let mut report = format!("{origin}\n");
         cx.note(m.root(), origin);
         for profile in profile(m, &costs)? {
-            let lines = describe(m, &profile, &costs);
+            let mut lines = describe(m, &profile, &costs);
+            let bound = (!cores.is_empty()).then(|| Bound::of(&profile, &cores));
+            lines.extend(bound.as_ref().map(Bound::to_string));
             report += &format!("\n{}\n  {}\n", profile.function.name(m), lines.join("\n  "));
-            record(cx.note(profile.function.op(), lines.join("; ")), m, &profile, &costs);
+            let remark = cx.note(profile.function.op(), lines.join("; "));
+            record(remark, m, &profile, &costs);
+            if let Some(bound) = bound {
+                let binds =
+                    bound.binding_load().map_or("critical path".into(), |it| it.core.to_string());
+                remark.data("bound", bound.time()).data("bound_by", binds);
+            }
             if cx.option(&WRITE) {
                 let mut editor = profile.function.edit(m);
                 for (op, _) in profile.latencies {
@@ -54,6 +84,65 @@ impl Pass for TileLatency {
         // With stderr gone, the remarks still hold the report.
         let _ = io::stderr().write_all(report.as_bytes());
         Ok(())
+    }
+}
+
+fn core_counts(cx: &Context) -> Result<Vec<(CoreType, u64)>> {
+    let mut counts = Vec::new();
+    for (core, option) in &CORES {
+        let count = u64::try_from(cx.option(option));
+        counts.push((*core, count.map_err(|_| format!("the number of {core} cores is negative"))?));
+    }
+    counts.retain(|&(_, count)| count > 0);
+    Ok(counts)
+}
+
+/// The load of one type of core, spread evenly over the cores of that type.
+struct Share {
+    core: CoreType,
+    count: u64,
+    time: u64,
+}
+
+/// No schedule is faster than the critical path, or than the busiest cores.
+struct Bound {
+    path: u64,
+    busiest: Option<Share>,
+}
+
+impl Bound {
+    fn of(profile: &Profile, cores: &[(CoreType, u64)]) -> Self {
+        let shares = cores.iter().filter_map(|&(core, count)| {
+            Some(Share { core, count, time: profile.load.get(&core)?.div_ceil(count) })
+        });
+        Self { path: profile.length, busiest: shares.max_by_key(|share| share.time) }
+    }
+
+    fn binding_load(&self) -> Option<&Share> {
+        self.busiest.as_ref().filter(|share| share.time > self.path)
+    }
+
+    fn time(&self) -> u64 {
+        self.binding_load().map_or(self.path, |share| share.time)
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at least {}: ", self.time())?;
+        match (self.binding_load(), &self.busiest) {
+            (Some(Share { core, count, .. }), _) => {
+                write!(
+                    f,
+                    "the load of {count} {core} binds, and the critical path is {}",
+                    self.path
+                )
+            }
+            (_, Some(Share { core, count, time })) => {
+                write!(f, "the critical path binds, and the load of {count} {core} is {time} each")
+            }
+            _ => f.write_str("the critical path binds"),
+        }
     }
 }
 

@@ -4,9 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sidepass_ir::{Module, Op};
 
 use crate::analysis::memory::Buffer;
-use crate::dialect::{Function, Operation, Tensor, opcodes};
-use crate::json::schema::{Entity, Table};
-use crate::{data, magics};
+use crate::data;
+use crate::dialect::{Entity, Function, Operation, Table, Tensor, magics, opcodes};
 
 pub(super) struct Ties {
     /// The tensors that the caller sees.
@@ -25,7 +24,7 @@ impl Ties {
     pub fn new(m: &Module, function: Function) -> Ties {
         let (tensors, by_magic) = (function.tensors(m), function.tensors_by_magic(m));
         let mut named_by: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (op, table, magic) in magics::mentions(m, function) {
+        for (op, table, magic) in magics::mentions(m, function.op()) {
             if table == Table::Of(Entity::Tensor) {
                 named_by.entry(op).or_default().extend(by_magic.get(&magic));
             }

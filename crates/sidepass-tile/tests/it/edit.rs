@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use serde_json::json;
 use sidepass_harness::pypto::{self, Graph};
 use sidepass_ir::{Module, Place, text};
-use sidepass_tile::{AttrValue, DataType, Editor, Function, Operation, Sym, Tensor};
+use sidepass_tile::{
+    AttrValue, DataType, Editor, Function, Memory, Operation, SemanticLabel, Sym, Tensor, TileShape,
+};
 
 use crate::{first_function, json, read};
 
@@ -223,4 +225,33 @@ fn edits_reach_the_json_and_its_static_copies() {
     assert_eq!(written["static"]["sync_queue"]["event_id"], 3);
     assert_eq!(written["opmagic"], assemble.magic(&m) + 1);
     assert_eq!(function["_opseed"], assemble.magic(&m) + 2);
+}
+
+#[test]
+fn what_is_set_can_be_read_back_from_the_dump() {
+    let (mut tile, mut label) = (TileShape::default(), SemanticLabel::default());
+    (tile.vec, label.label, label.lineno) = (vec![4, 16], "softmax".into(), 7);
+    let scale = AttrValue::Int(3);
+    let mut m = read(&pypto::random_graph(0, 1));
+    let function = first_function(&m);
+    let [first, second, ..] = function.operations(&m)[..] else { panic!("too few ops") };
+    let mut editor = function.edit(&mut m);
+    editor.set_memory(first.outputs(&editor)[0], Memory::L1);
+    editor.set_subgraph(first, Some(5));
+    editor.set_subgraph(second, Some(6));
+    editor.set_subgraph(second, None);
+    editor.set_tile(first, &tile);
+    editor.set_label(first, &label);
+    editor.set_location(first, "model.py", 12);
+    editor.set_callee_hash(first, u64::MAX);
+    editor.set_attribute(first, "scale", Some(&scale));
+
+    let m = &read(&json(&m));
+    let [first, second, ..] = first_function(m).operations(m)[..] else { panic!("too few ops") };
+    assert_eq!(first.outputs(m)[0].memory(m), Memory::L1);
+    assert_eq!((first.subgraph(m), second.subgraph(m)), (Some(5), None));
+    assert_eq!((first.tile(m), first.label(m)), (Some(tile), Some(label)));
+    assert_eq!(first.location(m), Some(("model.py", 12)));
+    assert_eq!(first.callee_hash(m), Some(u64::MAX));
+    assert_eq!((first.attribute(m, "scale"), first.attribute(m, "other")), (Some(scale), None));
 }

@@ -34,6 +34,40 @@ inline std::string_view packed_elements([[maybe_unused]] tree member) {
     return {};
 }
 
+// The attribute came with GCC 15.
+inline bool has_musttail([[maybe_unused]] function *body) {
+#if GCCPLUGIN_VERSION_MAJOR >= 15
+    return body->has_musttail;
+#else
+    return false;
+#endif
+}
+
+// Whether a clobber starts or ends an object, or its storage.
+inline int clobber_kind([[maybe_unused]] tree clobber) {
+#if GCCPLUGIN_VERSION_MAJOR >= 12
+    return CLOBBER_KIND(clobber);
+#else
+    return 0;
+#endif
+}
+
+// The least and the greatest value that GCC has recorded for an integer, in its own type.
+inline std::pair<tree, tree> range_of(tree name) {
+    tree type = TREE_TYPE(name);
+    wide_int least = wi::min_value(TYPE_PRECISION(type), TYPE_SIGN(type)),
+             greatest = wi::max_value(TYPE_PRECISION(type), TYPE_SIGN(type));
+#if GCCPLUGIN_VERSION_MAJOR >= 12
+    int_range<2> range;
+    if (get_global_range_query()->range_of_expr(range, name) && !range.undefined_p())
+        least = range.lower_bound(), greatest = range.upper_bound();
+#else
+    if (wide_int low, high; get_range_info(name, &low, &high) == VR_RANGE)
+        least = low, greatest = high;
+#endif
+    return {wide_int_to_tree(type, least), wide_int_to_tree(type, greatest)};
+}
+
 // Makes a summary say that its function may do anything.
 inline void forget_effects(modref_summary &summary, [[maybe_unused]] tree function) {
     summary.loads->collapse();

@@ -1,25 +1,49 @@
 // Adds to the program what a pass asks for: types, globals, locals and constructors.
 #pragma once
 
-#include "program.h"
+#include "new_calls.h"
+#include "constants.h"
+#include "edit.h"
 
 namespace sidepass {
 
-class Creator {
+class Creator final : public Additions {
   public:
     explicit Creator(Program &program) : program(program) {}
 
+    bool answer(const wire::Query &query, Writer &out) override {
+        namespace q = wire::query;
+        if (auto wish = query.as<q::DeclareFunction>())
+            declare(*wish), out.put(wish->name);
+        else if (auto wish = query.as<q::CreateGlobal>())
+            out.put(program.symbols.name_of(global(wish->global)));
+        else if (auto wish = query.as<q::CreateLocal>())
+            out.put(program.symbols.name_of(local(*wish)));
+        else if (auto wish = query.as<q::CreateConstructor>())
+            constructor(*wish);
+        else if (auto wish = query.as<q::CreateType>())
+            out.put(program.id_of(type(wish->shape)));
+        else if (auto wish = query.as<q::CreateStruct>())
+            out.put(program.id_of(record(*wish)));
+        else if (auto wish = query.as<q::AppendAssembly>())
+            append_assembly(wish->text);
+        else
+            return false;
+        return true;
+    }
+
     void declare(const wire::query::DeclareFunction &wish) {
-        std::vector<tree> params;
-        for (const wire::Ty &param : wish.params)
-            params.push_back(program.value_types.from_wire(param));
-        tree result = wish.result ? program.value_types.from_wire(*wish.result) : void_type_node;
-        program.symbols.declare(wish.name,
-                                build_function_type_array(result, params.size(), params.data()));
+        wire::Prototype prototype = prototype_of(wish);
+        program.symbols.declare(wish.name, type_of(prototype, program), prototype.flags);
+    }
+
+    static void append_assembly(const std::string &text) {
+        require(is_parsing() && !in_lto_p, "assembly can be added only until the source is parsed");
+        symtab->finalize_toplevel_asm(build_string(text.size(), text.data()));
     }
 
     tree global(const wire::Global &wish) {
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         require_plain_name(wish.name);
         if (wish.section) require_plain_name(*wish.section);
         bool is_public = wish.flags & Public || !wish.contents;
@@ -27,10 +51,9 @@ class Creator {
         if (existing && VAR_P(existing) && !wish.contents) return existing;
         if (existing) throw Refusal{"the unit already has a symbol '" + wish.name + "'"};
 
-        tree contents = wish.contents ? constant(*wish.contents) : nullptr;
+        tree contents = wish.contents ? new_constant(*wish.contents, program) : nullptr;
         tree type = contents ? TREE_TYPE(contents) : build_array_type(char_type_node, nullptr);
-        std::string name =
-            is_public ? wish.name : wish.name + ".pass" + std::to_string(globals.size());
+        std::string name = is_public ? wish.name : program.symbols.private_name(wish.name);
         tree decl = globals[name] =
             rooted(build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type));
         SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
@@ -64,13 +87,13 @@ class Creator {
         auto array = shape.as<s::Array>();
         require(array && array->count,
                 "only void, integers, floats, pointers and arrays of known length can be made");
-        require(*array->count < max_bytes, "the array is too large");
+        require(*array->count < max_object_bytes, "the array is too large");
         return build_array_type_nelts(complete(array->element), *array->count);
     }
 
     tree record(const wire::query::CreateStruct &wish) {
         std::vector<tree> fields;
-        for (const wire::Field &member : wish.members) {
+        for (const wire::Field &member : wish.fields) {
             tree type = complete(member.ty),
                  name = member.name.empty() ? nullptr : get_identifier(member.name.c_str());
             if (member.is_volatile)
@@ -99,8 +122,7 @@ class Creator {
         constructors.push_back(wish);
     }
 
-    // Building a function changes the current one, so it waits for a moment between functions.
-    void build_constructors() {
+    void build_constructors() override {
         constructors_are_built = true;
         for (const auto &wish : constructors) {
             tree callee = program.symbols.find(wish.callee);
@@ -108,7 +130,8 @@ class Creator {
             std::vector<tree> args;
             tree param = TYPE_ARG_TYPES(TREE_TYPE(callee));
             for (const wire::Constant &arg : wish.args) {
-                tree value = constant(arg), type = param ? TREE_VALUE(param) : TREE_TYPE(value);
+                tree value = new_constant(arg, program),
+                     type = param ? TREE_VALUE(param) : TREE_TYPE(value);
                 require(same_scalar(TREE_TYPE(value), type),
                         "a constructor's argument does not fit its callee");
                 args.push_back(fold_convert(type, value));
@@ -123,8 +146,6 @@ class Creator {
     }
 
   private:
-    static constexpr u64 max_bytes = u64(1) << 31;
-
     Program &program;
     std::unordered_map<std::string, tree> globals;
     std::vector<wire::query::CreateConstructor> constructors;
@@ -152,92 +173,6 @@ class Creator {
         require(constant_size(TYPE_SIZE_UNIT(type)) && !FUNC_OR_METHOD_TYPE_P(type),
                 "a member needs a type of constant size");
         return type;
-    }
-
-    static unsigned storage_bits(u32 bits) {
-        require(bits >= 8 && bits <= 128 && pow2p_hwi(bits),
-                "an integer in memory has 8, 16, 32, 64 or 128 bits");
-        return bits;
-    }
-
-    static unsigned alignment_bits(u64 align) {
-        require(align <= 4096 && pow2p_hwi(align),
-                "an alignment must be a power of two, up to 4096");
-        return align * BITS_PER_UNIT;
-    }
-
-    static tree float_type(u32 bits) {
-        require(bits == 32 || bits == 64, "a float has 32 or 64 bits");
-        return bits == 32 ? float_type_node : double_type_node;
-    }
-
-    static tree bytes_type(u64 size, u64 align) {
-        require(size < max_bytes, "an object must be smaller than 2 GiB");
-        return build_aligned_type(build_array_type_nelts(char_type_node, size),
-                                  alignment_bits(align));
-    }
-
-    static tree lay_out(const std::vector<tree> &fields, tree name) {
-        tree type = make_node(RECORD_TYPE), *link = &TYPE_FIELDS(type);
-        for (tree field : fields) {
-            DECL_CONTEXT(field) = type;
-            *link = field;
-            link = &DECL_CHAIN(field);
-        }
-        TYPE_NAME(type) = name;
-        layout_type(type);
-        return type;
-    }
-
-    tree constant(const wire::Constant &wish) {
-        namespace c = wire::constant;
-        const auto &value = wish.value;
-        if (auto integer = value.as<c::Int>())
-            return int_constant(int_type(storage_bits(integer->bits)), integer->value);
-        if (auto real = value.as<c::Float>())
-            return float_constant(float_type(real->bits), real->encoding);
-        if (auto string = value.as<c::String>()) return string_address(string->bytes);
-        if (auto address = value.as<c::Address>()) return address_constant(*address);
-        if (auto whole = value.as<c::Aggregate>()) return aggregate(*whole);
-        if (value.is<c::Null>()) return null_pointer_node;
-        tree made;
-        if (auto zeros = value.as<c::Zeros>()) {
-            made = build_constructor(bytes_type(zeros->size, zeros->align), nullptr);
-        } else {
-            auto array = value.as<c::Bytes>();
-            require(array, "an unknown constant cannot be made");
-            made = build_string(array->bytes.size(), array->bytes.data());
-            TREE_TYPE(made) = bytes_type(array->bytes.size(), 1);
-        }
-        TREE_STATIC(made) = true;
-        return made;
-    }
-
-    static tree string_address(const std::string &bytes) {
-        require(!bytes.empty(), "a string needs its final NUL");
-        return compat::string_literal(bytes);
-    }
-
-    tree address_constant(const wire::constant::Address &address) {
-        tree decl = program.symbols.find(address.symbol);
-        require(staticp(decl), "only a function or a global has a constant address");
-        require_open_to_new_uses(decl);
-        TREE_ADDRESSABLE(decl) = true;
-        return fold_build_pointer_plus_hwi(build_fold_addr_expr_with_type(decl, ptr_type_node),
-                                           address.offset);
-    }
-
-    tree aggregate(const wire::constant::Aggregate &whole) {
-        std::vector<tree> fields;
-        vec<constructor_elt, va_gc> *elements = nullptr;
-        for (const wire::Constant &member : whole.members) {
-            tree value = constant(member);
-            fields.push_back(build_decl(BUILTINS_LOCATION, FIELD_DECL, nullptr, TREE_TYPE(value)));
-            CONSTRUCTOR_APPEND_ELT(elements, fields.back(), value);
-        }
-        tree made = build_constructor(lay_out(fields, nullptr), elements);
-        TREE_STATIC(made) = true;
-        return made;
     }
 };
 

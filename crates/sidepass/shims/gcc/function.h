@@ -1,36 +1,21 @@
 // The current function, as the session sees it: its snapshot, its edits and its alias answers.
 #pragma once
 
-#include "apply.h"
+#include "edit.h"
+#include "named_fields.h"
+#include "pipeline.h"
 #include "snapshot.h"
 
 namespace sidepass {
 
 constexpr const char *skip_attribute = "sidepass_skip";
 
-// An ifunc resolver, and all that it calls, may run before the program is relocated.
-inline bool runs_in_ifunc_resolver(tree decl) {
-    static std::unordered_set<unsigned> uids;
-    static symtab_state searched_in = PARSING;
-    if (std::exchange(searched_in, symtab->state) != symtab->state) {
-        std::vector<cgraph_node *> pending;
-        cgraph_node *node;
-        FOR_EACH_FUNCTION (node)
-            if (node->ifunc_resolver && node->analyzed) pending.push_back(node->get_alias_target());
-        while (!pending.empty()) {
-            node = pending.back();
-            pending.pop_back();
-            if (!uids.insert(DECL_UID(node->decl)).second) continue;
-            for (cgraph_edge *call = node->callees; call; call = call->next_callee)
-                pending.push_back(call->callee->ultimate_alias_target());
-        }
-    }
-    return uids.count(DECL_UID(decl)) || uids.count(DECL_UID(DECL_ORIGIN(decl)));
-}
-
-class GccFunction final : public HostFunction {
+class GccFunction : public HostFunction {
   public:
-    explicit GccFunction(Program &program) : program(program) { program.symbols.leave_function(); }
+    GccFunction(Program &program, Room room) : program(program), room(room) {
+        program.symbols.leave_function();
+        refresh_calls(program);
+    }
     ~GccFunction() override { program.symbols.leave_function(); }
 
     std::string name() const override { return source_name(cfun->decl); }
@@ -43,18 +28,27 @@ class GccFunction final : public HostFunction {
 
     const char *reason_to_skip() const override {
         if (has_attribute(skip_attribute)) return "marked sidepass_skip";
+        if (has_tangled_tail_call()) return "a must-tail call has clean-ups behind it";
         return has_attribute("naked") ? "naked" : nullptr;
     }
 
-    wire::Snapshot snapshot(Strings &strings) override {
+    // GCC rewrites each access and call that a transaction may run, and knows none of a pass's.
+    bool is_frozen() const override {
+        return room == Room::NoEdits || !choices_of_the_vectorizer().empty() ||
+               (flag_tm && (program.in_transactions.contains(cfun->decl) ||
+                            if_transactional(cgraph_node::get(cfun->decl))));
+    }
+
+    wire::Snapshot snapshot(Strings &strings, u64 version) override {
         wire::Snapshot snapshot;
+        numbered.version = version;
         SnapshotWriter writer(program, strings, snapshot, numbered);
         snapshot.symbol = program.symbols.name_of(cfun->decl);
         snapshot.name = name();
         snapshot.site = writer.site_of(DECL_SOURCE_LOCATION(cfun->decl));
         snapshot.flags = flags();
         snapshot.pointer_bits = POINTER_SIZE;
-        snapshot.vector_bytes = widest_vector();
+        snapshot.vector_bytes = numbered.vector_bytes = room == Room::Any ? widest_vector() : 0;
 #ifdef GNU_USER_TARGET_OS_CPP_BUILTINS
         // No Linux port has a smaller page. On bare metal, protection may be finer.
         snapshot.page_bytes = 4096;
@@ -63,24 +57,10 @@ class GccFunction final : public HostFunction {
         return snapshot;
     }
 
-    void check(const wire::Script &script) override {
-        ApplicableCheck{program, numbered, script}.run();
-    }
+    void check(const wire::Script &script) override { check_script(program, numbered, script); }
 
     void apply(const wire::Script &script, const std::string &blame) override {
-        static std::string message;
-        message = location().text() + ": error: " + blame;
-        auto give_up = [](const char *reason) {
-            fprintf(stderr, "%s\nnote: %s\nnote: rerun with --dump-ir DIR to see the edit\n",
-                    message.c_str(), reason);
-            exit(FATAL_EXIT_CODE);
-        };
-        compat::InternalErrorTrap trap(give_up);
-        try {
-            Applier(program, numbered, script).run();
-        } catch (const Refusal &refusal) {
-            give_up(refusal.reason.c_str());
-        }
+        apply_script(program, numbered, script, blame);
     }
 
     void verify() override { verify_function(); }
@@ -115,8 +95,39 @@ class GccFunction final : public HostFunction {
         return !a_targets || !b_targets || pt_solutions_intersect(a_targets, b_targets);
     }
 
+    std::optional<wire::ValueFacts> facts_of(u32 value) const {
+        tree name = value_with(value);
+        if (!name || !is_plain_int(TREE_TYPE(name)) ||
+            (TREE_CODE(name) != SSA_NAME && TREE_CODE(name) != INTEGER_CST))
+            return std::nullopt;
+        tree type = TREE_TYPE(name);
+        bool is_constant = TREE_CODE(name) == INTEGER_CST;
+        auto [least, greatest] = is_constant ? std::pair(name, name) : compat::range_of(name);
+        u128 may_be_set = value_of(wide_int_to_tree(type, get_nonzero_bits(name)));
+        return facts_from(TYPE_PRECISION(type), !TYPE_UNSIGNED(type), value_of(least),
+                          value_of(greatest), ~may_be_set, is_constant ? may_be_set : 0);
+    }
+
+    std::vector<wire::NamedField> fields() const { return named_fields(program, numbered); }
+
+    std::vector<wire::Frequency> frequencies() const {
+        std::vector<wire::Frequency> all;
+        profile_count calls = ENTRY_BLOCK_PTR_FOR_FN(cfun)->count;
+        if (profile_status_for_fn(cfun) == PROFILE_ABSENT || !calls.initialized_p()) return all;
+        for (const Numbered::Block &block : numbered.blocks) {
+            wire::Frequency &added = all.emplace_back();
+            profile_count count = block.bb->count;
+            added.per_thousand_calls =
+                std::min(1e18, 1000 * count.to_sreal_scale(calls).to_double());
+            if (profile_status_for_fn(cfun) == PROFILE_READ && count.ipa().initialized_p())
+                added.count = count.ipa().to_gcov_type();
+        }
+        return all;
+    }
+
   private:
     Program &program;
+    Room room;
     Numbered numbered;
 
     // The promise of an inlined `restrict` holds within one call, and so not across a loop.
@@ -138,17 +149,19 @@ class GccFunction final : public HostFunction {
         return lookup_attribute(name, DECL_ATTRIBUTES(cfun->decl));
     }
 
-    static u32 flags() {
+    u32 flags() const {
         tree decl = cfun->decl;
         // A function that opts out of a sanitizer is still linked with it, and may be inlined.
         bool is_sanitized = flag_sanitize || flag_sanitize_coverage;
         bool avoids_instruments =
-            has_attribute("no_instrument_function") || runs_in_ifunc_resolver(decl);
-        return DECL_DECLARED_INLINE_P(decl) * flag::DeclaredInline |
+            has_attribute("no_instrument_function") || program.before_relocation.contains(decl);
+        return (flag_exceptions && !TREE_NOTHROW(decl)) * flag::MayThrow |
+               is_frozen() * flag::Frozen | DECL_DECLARED_INLINE_P(decl) * flag::DeclaredInline |
                has_attribute("always_inline") * flag::AlwaysInline |
                has_attribute("noinline") * flag::NeverInline | is_sanitized * flag::Sanitized |
                (optimize_size != 0) * flag::OptimizeSize | avoids_instruments * flag::NoInstrument |
-               (BYTES_BIG_ENDIAN != 0) * flag::BigEndian | DECL_ARTIFICIAL(decl) * flag::Artificial;
+               (BYTES_BIG_ENDIAN != 0) * flag::BigEndian |
+               DECL_ARTIFICIAL(decl) * flag::Artificial | has_byte_shuffle() * flag::ByteShuffle;
     }
 
     gimple *statement_of(u32 op) const {

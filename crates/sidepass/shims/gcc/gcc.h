@@ -26,8 +26,10 @@
 #include "langhooks.h"
 #include "fold-const.h"
 #include "stor-layout.h"
+#include "tree-vector-builder.h"
 #include "attribs.h"
 #include "calls.h"
+#include "builtins.h"
 #include "varasm.h"
 #include "except.h"
 #include "cfganal.h"
@@ -46,6 +48,9 @@
 #include "tree-ssa-loop-niter.h"
 #include "tree-scalar-evolution.h"
 #include "internal-fn.h"
+#include "value-query.h"
+#include "sreal.h"
+#include "memmodel.h"
 #include "ipa-utils.h"
 #include "ipa-modref-tree.h"
 #include "ipa-modref.h"
@@ -59,7 +64,7 @@
 namespace sidepass {
 
 using wire::Opcode;
-namespace flag = wire::flag;
+namespace flag = wire::op_flags;
 
 inline std::string text_of(tree identifier) {
     return identifier ? std::string(IDENTIFIER_POINTER(identifier), IDENTIFIER_LENGTH(identifier))
@@ -119,6 +124,21 @@ inline location_t location_from(const wire::Location &location) {
     bool is_macro = location.handle >= LINEMAPS_MACRO_LOWEST_LOCATION(line_table) &&
                     location.handle <= MAX_LOCATION_T;
     return is_ordinary || is_macro ? location_t(location.handle) : UNKNOWN_LOCATION;
+}
+
+// Has GCC call a method of an object that lives to the end.
+template <auto Method, class Listener> void on(plugin_event event, Listener *listener) {
+    auto call = [](void *data, void *listener) {
+        (static_cast<Listener *>(listener)->*Method)(data);
+    };
+    register_callback("sidepass", event, call, listener);
+}
+
+template <class Visit> void for_each_statement(Visit visit, function *body = cfun) {
+    basic_block bb;
+    FOR_EACH_BB_FN (bb, body)
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+            visit(gsi_stmt(at));
 }
 
 // Keeps trees alive from one pass to the next, when GCC collects garbage.

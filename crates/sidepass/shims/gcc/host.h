@@ -1,17 +1,29 @@
 // GCC as the session's host: it describes the unit, answers queries and reports errors.
 #pragma once
 
-#include "create.h"
 #include "function.h"
-#include "layout.h"
 
 namespace sidepass {
+
+inline bool has_body(cgraph_node *node) {
+    return node->has_gimple_body_p() && gimple_has_body_p(node->decl);
+}
+
+// Makes a function the current one while it lives.
+struct Entered {
+    explicit Entered(tree decl) { push_cfun(DECL_STRUCT_FUNCTION(decl)); }
+    Entered(const Entered &) = delete;
+    ~Entered() {
+        free_dominance_info(CDI_DOMINATORS);
+        pop_cfun();
+    }
+};
 
 class GccHost final : public Host {
   public:
     Program program;
-    Creator creator{program};
-    Layouts layouts;
+    Additions &additions = *new_additions(program);
+    std::vector<Part *> parts = {&additions};
 
     wire::Unit unit() override {
         wire::Unit unit;
@@ -29,9 +41,23 @@ class GccHost final : public Host {
         return unit;
     }
 
-    void answer(const wire::Query &query, size_t, HostFunction *current, Writer &out) override {
+    void answer(const wire::Query &query, HostFunction *current, Writer &out) override {
         function = static_cast<GccFunction *>(current);
+        require(function || !query.is<wire::query::CreateLocal>(), no_function);
+        for (Part *part : parts)
+            if (part->answer(query, out)) return;
         query.visit([&](const auto &asked) { out.put(this->answer_to(asked)); });
+    }
+
+    std::unique_ptr<HostFunction> open(const std::string &symbol) override {
+        struct Opened final : Entered, GccFunction {
+            Opened(tree decl, Program &program) : Entered(decl), GccFunction(program, Room::Any) {}
+        };
+        tree decl = program.symbols.find(symbol);
+        cgraph_node *node = TREE_CODE(decl) == FUNCTION_DECL ? cgraph_node::get(decl) : nullptr;
+        if (!node || !has_body(node) || !gimple_in_ssa_p(DECL_STRUCT_FUNCTION(decl)))
+            return nullptr;
+        return std::make_unique<Opened>(decl, program);
     }
 
     void error(const wire::Location &place, const std::string &message,
@@ -42,16 +68,15 @@ class GccHost final : public Host {
     }
 
   private:
-    struct Nothing {};
     GccFunction *function = nullptr;
 
-    void require_function() const {
-        require(function, "that can be asked only about the function that the pass is running on");
+    GccFunction &current_function() const {
+        require(function, no_function);
+        return *function;
     }
 
-    GccFunction &current_function() const {
-        require_function();
-        return *function;
+    template <class Query> Nothing answer_to(const Query &) {
+        throw Refusal{"the pass has not said that it needs that"};
     }
 
     std::vector<u8> answer_to(const wire::query::MayAlias &asked) {
@@ -64,13 +89,13 @@ class GccHost final : public Host {
         return current_function().may_point_to(asked.value, program.symbols.find(asked.symbol));
     }
     bool answer_to(const wire::query::MayShareObject &asked) {
-        return current_function().may_share_object(asked.first, asked.second);
+        return current_function().may_share_object(asked.values.first, asked.values.second);
     }
-    wire::Declaration answer_to(const wire::query::Describe &asked) {
+    wire::Declaration answer_to(const wire::query::Declaration &asked) {
         return program.describe(program.symbols.find(asked.symbol));
     }
     std::vector<wire::Declaration> answer_to(const wire::query::Locals &) {
-        require_function();
+        current_function();
         return program.locals(cfun);
     }
     std::vector<wire::Declaration> answer_to(const wire::query::Globals &) {
@@ -79,55 +104,37 @@ class GccHost final : public Host {
     std::optional<wire::Constant> answer_to(const wire::query::Initializer &asked) {
         return program.initializer(program.symbols.find(asked.symbol));
     }
+    std::optional<std::string> answer_to(const wire::query::ConstantBytes &asked) {
+        return Program::constant_bytes(program.symbols.find(asked.symbol));
+    }
     wire::SourceType answer_to(const wire::query::Type &asked) {
         return program.describe_type(program.type_with(asked.ty));
     }
     std::vector<wire::CallNode> answer_to(const wire::query::CallGraph &) {
         return program.call_graph();
     }
-
-    std::string answer_to(const wire::query::DeclareFunction &asked) {
-        creator.declare(asked);
-        return asked.name;
+    std::optional<wire::ValueFacts> answer_to(const wire::query::ValueFacts &asked) {
+        return current_function().facts_of(asked.value);
     }
-    std::string answer_to(const wire::query::CreateGlobal &asked) {
-        return program.symbols.name_of(creator.global(asked.global));
-    }
-    std::string answer_to(const wire::query::CreateLocal &asked) {
-        require_function();
-        return program.symbols.name_of(creator.local(asked));
-    }
-    Nothing answer_to(const wire::query::CreateConstructor &asked) {
-        creator.constructor(asked);
-        return {};
-    }
-    wire::TypeId answer_to(const wire::query::CreateType &asked) {
-        return program.id_of(creator.type(asked.shape));
-    }
-    wire::TypeId answer_to(const wire::query::CreateStruct &asked) {
-        return program.id_of(creator.record(asked));
-    }
-
     wire::Definition answer_to(const wire::query::Definition &asked) {
-        tree type = TYPE_MAIN_VARIANT(program.type_with(asked.ty));
-        require(RECORD_OR_UNION_TYPE_P(type), "only a struct or a union has a definition");
-        return {program.id_of(type), TYPE_NAME(type) ? text_of(TYPE_IDENTIFIER(type)) : "",
-                layouts.flags_of(type)};
+        return program.definition_of(program.type_with(asked.ty));
     }
-    Nothing answer_to(const wire::query::ReorderFields &asked) {
-        return layouts.reorder(program.type_with(asked.ty), asked.order), Nothing{};
+    std::vector<wire::NamedField> answer_to(const wire::query::NamedFields &) {
+        return current_function().fields();
     }
-    Nothing answer_to(const wire::query::AppendAssembly &asked) {
-        require(is_parsing() && !in_lto_p, "assembly can be added only until the source is parsed");
-        symtab->finalize_toplevel_asm(build_string(asked.text.size(), asked.text.data()));
-        return {};
+    std::vector<wire::Frequency> answer_to(const wire::query::Frequencies &) {
+        return current_function().frequencies();
+    }
+    std::pair<std::vector<wire::Ty>, std::optional<wire::Ty>>
+    answer_to(const wire::query::Signature &asked) {
+        return program.signature_of(program.symbols.find(asked.symbol));
     }
 
     Nothing answer_to(const wire::query::Diagnose &asked) {
         location_t place = location_from(asked.location);
         // GCC has no number for a place that a pass has made up.
         bool needs_words = place == UNKNOWN_LOCATION && asked.location.line != 0;
-        std::string message = (needs_words ? asked.location.text() + ": " : "") + asked.message;
+        std::string message = (needs_words ? text_of(asked.location) + ": " : "") + asked.message;
         if (asked.is_error)
             error_at(place, "%s", message.c_str());
         else
@@ -135,14 +142,5 @@ class GccHost final : public Host {
         return {};
     }
 };
-
-// A plugin is loaded once, and GCC's callbacks are plain functions. Neither is ever destroyed,
-// since GCC may exit from anywhere.
-inline GccHost *host;
-inline Session *session;
-
-template <void (*Handler)(void *)> void on(plugin_event event) {
-    register_callback("sidepass", event, [](void *data, void *) { Handler(data); }, nullptr);
-}
 
 } // namespace sidepass

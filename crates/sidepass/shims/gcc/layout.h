@@ -9,11 +9,6 @@
 
 namespace sidepass {
 
-inline bool is_from_system(tree decl) {
-    location_t place = DECL_SOURCE_LOCATION(decl);
-    return LOCATION_LOCUS(place) <= BUILTINS_LOCATION || expand_location(place).sysp;
-}
-
 class Layouts {
   public:
     // The struct whose definition has just ended, if passes are being asked about one.
@@ -23,25 +18,24 @@ class Layouts {
         if (maximum_field_alignment || flag_pack_struct) packed.insert(TYPE_UID(type));
     }
 
+    // What only the parser's state showed.
     u32 flags_of(tree type) const {
-        using namespace wire::layout_flag;
-        tree stub = TYPE_STUB_DECL(type);
-        bool is_packed = TYPE_PACKED(type) || packed.count(TYPE_UID(type));
-        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
-            is_packed |= TREE_CODE(field) == FIELD_DECL && DECL_PACKED(field);
-        bool is_foreign = TYPE_REVERSE_STORAGE_ORDER(type) || targetm.ms_bitfield_layout_p(type);
-        return (!stub || is_from_system(stub)) * System | is_packed * Packed |
-               TYPE_USER_ALIGN(type) * Aligned | is_foreign * ForeignAbi;
+        return packed.count(TYPE_UID(type)) * wire::layout_flags::Packed;
     }
 
-    void reorder(tree type, const std::vector<u64> &order) {
+    // The declared position of each field, and the least gap before it.
+    using Places = std::vector<std::pair<u64, u32>>;
+
+    bool has_reordered() const { return !reordered.empty(); }
+
+    void reorder(tree type, const Places &order) {
         require(type == open && TREE_CODE(type) == RECORD_TYPE,
                 "only a struct whose definition has just ended can be reordered");
         require(constant_size(TYPE_SIZE_UNIT(type)).has_value(),
                 "a struct of variable size cannot be reordered");
         std::vector<tree> declared = fields_of(type), placed;
         std::vector<u8> is_placed(declared.size());
-        for (u64 position : order)
+        for (auto [position, gap] : order)
             if (position < declared.size() && !std::exchange(is_placed[position], true))
                 placed.push_back(declared[position]);
         require(placed.size() == declared.size() && order.size() == declared.size(),
@@ -50,22 +44,24 @@ class Layouts {
         require(DECL_SIZE(declared.back()) || placed.back() == declared.back(),
                 "a flexible array must stay last");
         require(can_rank(), "reordering fields needs a 64-bit target");
-        lay_out(type, placed);
-        chain(type, declared);
-        if (reordered.empty() || reordered.back().type != type)
-            reordered.push_back({rooted(type), {}, {}});
-        reordered.back().placed = placed;
+        place(type, order);
+        // In C23, GCC may keep a copy of the struct to stand for all that are compatible with it.
+        tree copy = TYPE_CANONICAL(type);
+        if (copy && copy != type && TYPE_FIELDS(copy) && DECL_CONTEXT(TYPE_FIELDS(copy)) == type)
+            place(copy, order);
     }
 
     // Comes after the passes, and after the struct's debug information.
-    void close(tree type) {
-        if (reordered.empty() || reordered.back().type != type) return;
-        unsigned rank = 0;
-        for (tree field : fields_of(type)) {
-            reordered.back().true_offsets.push_back(rooted(DECL_FIELD_OFFSET(field)));
-            reordered.back().true_offsets.push_back(rooted(DECL_FIELD_BIT_OFFSET(field)));
-            DECL_FIELD_BIT_OFFSET(field) = bit_position(field);
-            DECL_FIELD_OFFSET(field) = ranked_zero(++rank);
+    void close() {
+        for (; closed < reordered.size(); closed++) {
+            Reordered &entry = reordered[closed];
+            unsigned rank = 0;
+            for (tree field : fields_of(entry.type)) {
+                entry.true_offsets.push_back(rooted(DECL_FIELD_OFFSET(field)));
+                entry.true_offsets.push_back(rooted(DECL_FIELD_BIT_OFFSET(field)));
+                DECL_FIELD_BIT_OFFSET(field) = bit_position(field);
+                DECL_FIELD_OFFSET(field) = ranked_zero(++rank);
+            }
         }
     }
 
@@ -97,6 +93,8 @@ class Layouts {
         std::vector<tree> placed, true_offsets;
     };
     std::vector<Reordered> reordered;
+    // How many of those have their ranks.
+    size_t closed = 0;
     std::unordered_set<unsigned> packed;
 
     static std::vector<tree> fields_of(tree type) {
@@ -104,6 +102,25 @@ class Layouts {
         for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
             fields.push_back(field);
         return fields;
+    }
+
+    void place(tree type, const Places &order) {
+        std::vector<tree> declared = fields_of(type), placed, with_gaps;
+        for (auto [position, gap] : order) {
+            if (gap) {
+                with_gaps.push_back(build_decl(UNKNOWN_LOCATION, FIELD_DECL, nullptr,
+                                               build_array_type_nelts(char_type_node, gap)));
+                DECL_CONTEXT(with_gaps.back()) = type;
+            }
+            with_gaps.push_back(placed.emplace_back(declared[position]));
+        }
+        lay_out(type, with_gaps);
+        chain(type, declared);
+        // An earlier pass may have given it an order too.
+        auto entry = std::find_if(reordered.begin() + closed, reordered.end(),
+                                  [&](const Reordered &other) { return other.type == type; });
+        if (entry == reordered.end()) entry = reordered.insert(entry, {rooted(type), {}, {}});
+        entry->placed = placed;
     }
 
     static void chain(tree type, const std::vector<tree> &fields) {

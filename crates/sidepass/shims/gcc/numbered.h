@@ -20,10 +20,26 @@ struct Numbered {
         // The successors in order, and then the edges to the exit.
         std::vector<edge> edges;
         gimple *terminator = nullptr;
+        // A needed tail call, behind which the snapshot shows a return of `returned`.
+        gimple *tail_call = nullptr;
+        tree returned = nullptr;
     };
+    struct Field {
+        // A COMPONENT_REF, in this statement.
+        tree reference;
+        gimple *statement;
+        // The value that is the address of its struct.
+        u32 object;
+    };
+    // The version of the protocol, which decides what an op's operands are.
+    u64 version = 0;
+    u32 vector_bytes = 0;
     std::vector<Op> ops;
+    // The statements that is_checked_pair has kept out of the snapshot.
+    std::vector<gimple *> checked_pairs;
     std::vector<u32> block_of_op;
     std::vector<Block> blocks;
+    std::vector<Field> fields;
     // An SSA name or a constant; a declaration or a string, for its address; or null if implicit.
     std::vector<tree> values;
     // The first values are these parameters.

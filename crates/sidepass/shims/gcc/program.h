@@ -1,6 +1,9 @@
 // Describes the program around a function: types, declarations, constants and the call graph.
 #pragma once
 
+#include "forms.h"
+#include "reach.h"
+#include "references.h"
 #include "symbols.h"
 
 namespace sidepass {
@@ -9,6 +12,12 @@ class Program {
   public:
     Symbols symbols;
     ValueTypes value_types;
+    Forms forms;
+    // An ifunc resolver, and all that it calls, may run before the program is relocated.
+    Reach before_relocation{resolver_of};
+    Reach in_transactions{if_transactional};
+    // Whether an edit has made some function less pure than the statements that call it say.
+    bool has_demoted_a_function = false;
 
     wire::TypeId id_of(tree type) {
         auto [entry, is_new] = type_ids.try_emplace(type, types.size());
@@ -30,11 +39,41 @@ class Program {
         described.shape = shape_of(type);
         described.size = constant_size(TYPE_SIZE_UNIT(type));
         described.align = TYPE_ALIGN_UNIT(type);
-        using namespace wire::qualifier;
+        using namespace wire::qualifiers;
         described.qualifiers = TYPE_READONLY(type) * Const | TYPE_VOLATILE(type) * Volatile |
                                TYPE_RESTRICT(type) * Restrict | TYPE_ATOMIC(type) * Atomic;
         if (place) described.location = location_of(DECL_SOURCE_LOCATION(place));
         return described;
+    }
+
+    wire::Definition definition_of(tree type) {
+        using namespace wire::layout_flags;
+        type = TYPE_MAIN_VARIANT(type);
+        require(RECORD_OR_UNION_TYPE_P(type), "only a struct or a union has a definition");
+        tree stub = TYPE_STUB_DECL(type);
+        bool is_packed = TYPE_PACKED(type);
+        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+            is_packed |= TREE_CODE(field) == FIELD_DECL && DECL_PACKED(field);
+        bool is_foreign = TYPE_REVERSE_STORAGE_ORDER(type) || targetm.ms_bitfield_layout_p(type);
+        return {id_of(type), TYPE_NAME(type) ? text_of(TYPE_IDENTIFIER(type)) : "",
+                (!stub || is_from_system(stub)) * System | is_packed * Packed |
+                    TYPE_USER_ALIGN(type) * Aligned | is_foreign * ForeignAbi};
+    }
+
+    std::pair<std::vector<wire::Ty>, std::optional<wire::Ty>> signature_of(tree decl) {
+        require(TREE_CODE(decl) == FUNCTION_DECL && prototype_p(TREE_TYPE(decl)),
+                "that is no function with a prototype");
+        auto scalar = [&](tree type) {
+            Strings unused;
+            require(is_plain_scalar(type), more_than_scalars);
+            return value_types.to_wire(type, unused);
+        };
+        std::vector<wire::Ty> params;
+        for (tree param = TYPE_ARG_TYPES(TREE_TYPE(decl)); param && !VOID_TYPE_P(TREE_VALUE(param));
+             param = TREE_CHAIN(param))
+            params.push_back(scalar(TREE_VALUE(param)));
+        tree result = TREE_TYPE(TREE_TYPE(decl));
+        return {params, VOID_TYPE_P(result) ? std::nullopt : std::optional(scalar(result))};
     }
 
     wire::Declaration describe(tree decl) {
@@ -50,6 +89,7 @@ class Program {
             described.attributes.emplace_back(text_of(get_attribute_name(attribute)),
                                               arguments(TREE_VALUE(attribute)));
         described.location = location_of(DECL_SOURCE_LOCATION(decl));
+        if (VAR_OR_FUNCTION_DECL_P(decl) && !is_in_frame(decl)) add_linker_facts(decl, described);
         return described;
     }
 
@@ -78,9 +118,24 @@ class Program {
         case STRING_CST: return {c::Bytes{bytes_of(value)}};
         case CONSTRUCTOR: return aggregate(value, depth);
         default:
-            if (POINTER_TYPE_P(TREE_TYPE(value))) return pointer(value, 0);
+            if (POINTER_TYPE_P(TREE_TYPE(value))) return pointer(value);
         }
         return {c::Unknown{}};
+    }
+
+    // What a constant pointer points into, if that is known, and how far.
+    static std::pair<tree, i128> target_of(tree value, i128 offset = 0) {
+        STRIP_ANY_LOCATION_WRAPPER(value);
+        STRIP_NOPS(value);
+        if (TREE_CODE(value) == POINTER_PLUS_EXPR &&
+            TREE_CODE(TREE_OPERAND(value, 1)) == INTEGER_CST)
+            return target_of(TREE_OPERAND(value, 0),
+                             offset + int_cst_value(TREE_OPERAND(value, 1)));
+        poly_int64 inside = 0;
+        tree base = TREE_CODE(value) == ADDR_EXPR
+                        ? get_addr_base_and_unit_offset(TREE_OPERAND(value, 0), &inside)
+                        : nullptr;
+        return {base, offset + constant_lower_bound(inside)};
     }
 
     std::vector<wire::Declaration> locals(function *fun) {
@@ -123,6 +178,19 @@ class Program {
         return constant(initial);
     }
 
+    static std::optional<std::string> constant_bytes(tree decl) {
+        if (!VAR_P(decl) || !is_global_var(decl) || !TREE_READONLY(decl) ||
+            DECL_WEAK(decl) > DECL_COMDAT(decl))
+            return std::nullopt;
+        int size = std::min<u64>(constant_size(DECL_SIZE_UNIT(decl)).value_or(0), 1 << 16);
+        tree initial = size > 0 && size < 1 << 16 ? ctor_for_folding(decl) : nullptr;
+        if (!initial || initial == error_mark_node) return std::nullopt;
+        std::string bytes(size, 0);
+        auto start = reinterpret_cast<unsigned char *>(bytes.data());
+        if (native_encode_initializer(initial, start, size) != size) return std::nullopt;
+        return bytes;
+    }
+
     std::vector<wire::CallNode> call_graph() {
         std::vector<wire::CallNode> graph;
         cgraph_node *node;
@@ -145,8 +213,14 @@ class Program {
     // Whether a variable has an address that new code can take.
     static bool is_in_memory(tree decl) {
         if (!VAR_P(decl) && !is_in_frame(decl)) return false;
-        return !is_gimple_reg(decl) && !DECL_HAS_VALUE_EXPR_P(decl) &&
-               !(VAR_P(decl) && DECL_HARD_REGISTER(decl));
+        return !is_gimple_reg(decl) && !DECL_HAS_VALUE_EXPR_P(decl) && has_plain_address(decl);
+    }
+
+    static std::optional<u64> element_count(tree array) {
+        tree last = TYPE_DOMAIN(array) ? TYPE_MAX_VALUE(TYPE_DOMAIN(array)) : nullptr;
+        if (last && TREE_CODE(last) == INTEGER_CST)
+            return integer_all_onesp(last) ? 0 : TREE_INT_CST_LOW(last) + 1;
+        return constant_size(TYPE_SIZE_UNIT(array));
     }
 
   private:
@@ -163,8 +237,20 @@ class Program {
         return is_in_frame(decl) ? Kind::Local : VAR_P(decl) ? Kind::Global : Kind::Other;
     }
 
+    static void add_linker_facts(tree decl, wire::Declaration &described) {
+        using Linkage = wire::Linkage;
+        described.linkage = !TREE_PUBLIC(decl)                           ? Linkage::Private
+                            : DECL_COMDAT(decl) || DECL_ONE_ONLY(decl)   ? Linkage::Shared
+                            : DECL_WEAK(decl)                            ? Linkage::Weak
+                            : DECL_VISIBILITY(decl) >= VISIBILITY_HIDDEN ? Linkage::Hidden
+                                                                         : Linkage::Public;
+        if (symtab_node *node = symtab_node::get(decl);
+            node && node->get_section() && !node->implicit_section)
+            described.section = node->get_section();
+    }
+
     static u32 flags_of(tree decl) {
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         bool is_function = TREE_CODE(decl) == FUNCTION_DECL;
         bool is_defined =
             is_function ? TREE_STATIC(decl) || DECL_INITIAL(decl) : !DECL_EXTERNAL(decl);
@@ -215,13 +301,6 @@ class Program {
         }
     }
 
-    static std::optional<u64> element_count(tree array) {
-        tree last = TYPE_DOMAIN(array) ? TYPE_MAX_VALUE(TYPE_DOMAIN(array)) : nullptr;
-        if (last && TREE_CODE(last) == INTEGER_CST)
-            return integer_all_onesp(last) ? 0 : TREE_INT_CST_LOW(last) + 1;
-        return constant_size(TYPE_SIZE_UNIT(array));
-    }
-
     std::vector<wire::Field> fields_of(tree type) {
         std::vector<wire::Field> fields;
         for (tree decl = TYPE_FIELDS(type); decl; decl = DECL_CHAIN(decl)) {
@@ -240,16 +319,8 @@ class Program {
         return fields;
     }
 
-    wire::Constant pointer(tree value, i128 offset) {
-        STRIP_NOPS(value);
-        if (TREE_CODE(value) == POINTER_PLUS_EXPR &&
-            TREE_CODE(TREE_OPERAND(value, 1)) == INTEGER_CST)
-            return pointer(TREE_OPERAND(value, 0), offset + int_cst_value(TREE_OPERAND(value, 1)));
-        poly_int64 inside = 0;
-        tree base = TREE_CODE(value) == ADDR_EXPR
-                        ? get_addr_base_and_unit_offset(TREE_OPERAND(value, 0), &inside)
-                        : nullptr;
-        offset += constant_lower_bound(inside);
+    wire::Constant pointer(tree value) {
+        auto [base, offset] = target_of(value);
         if (base && VAR_OR_FUNCTION_DECL_P(base))
             return {wire::constant::Address{symbols.name_of(base), offset}};
         if (base && TREE_CODE(base) == STRING_CST && offset >= 0 &&

@@ -2,7 +2,8 @@
 // debug statements, ranges, points-to sets, loops, and what callers believe about the function.
 #pragma once
 
-#include "statements.h"
+#include "edit.h"
+#include "tail_calls.h"
 
 namespace sidepass {
 
@@ -26,13 +27,6 @@ struct Changes {
     }
 };
 
-template <class Visit> void for_each_statement(Visit visit) {
-    basic_block bb;
-    FOR_EACH_BB_FN (bb, cfun)
-        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
-            visit(gsi_stmt(at));
-}
-
 // What the statement defines is left for the caller to release.
 inline void remove_statement(gimple *statement) {
     unlink_stmt_vdef(statement);
@@ -40,28 +34,33 @@ inline void remove_statement(gimple *statement) {
     gsi_remove(&at, true);
 }
 
+inline int new_landing_pad(eh_region region, basic_block bb) {
+    eh_landing_pad pad = gen_eh_landing_pad(region);
+    pad->post_landing_pad = gimple_block_label(bb);
+    return EH_LANDING_PAD_NR(pad->post_landing_pad) = pad->index;
+}
+
 // Makes `handler` the clean-up of a new outermost exception region. If nothing can throw, it
 // stays unreachable.
 inline void route_exceptions_through(basic_block handler) {
     std::vector<gimple *> throwers;
     for_each_statement([&](gimple *statement) {
-        if (gimple_bb(statement) != handler && stmt_can_throw_external(cfun, statement))
+        if (gimple_bb(statement) != handler && stmt_can_throw_external(cfun, statement) &&
+            !is_needed_tail_call(statement))
             throwers.push_back(statement);
     });
     if (throwers.empty()) return;
     eh_region region = gen_eh_region_cleanup(nullptr);
     region->inner = std::exchange(region->next_peer, nullptr);
     for (eh_region inner = region->inner; inner; inner = inner->next_peer) inner->outer = region;
-    eh_landing_pad pad = gen_eh_landing_pad(region);
-    pad->post_landing_pad = gimple_block_label(handler);
-    EH_LANDING_PAD_NR(pad->post_landing_pad) = pad->index;
+    int pad = new_landing_pad(region, handler);
     gimple_stmt_iterator end = gsi_last_bb(handler);
     gsi_insert_after(&end, gimple_build_resx(region->index), GSI_NEW_STMT);
 
     for (gimple *thrower : throwers) {
         if (!stmt_ends_bb_p(thrower)) split_block(gimple_bb(thrower), thrower);
         if (gcall *call = dyn_cast<gcall *>(thrower)) gimple_call_set_tail(call, false);
-        add_stmt_to_eh_lp(thrower, pad->index);
+        add_stmt_to_eh_lp(thrower, pad);
         compat::add_exception_edge(thrower);
         basic_block bb = gimple_bb(thrower);
         find_edge(bb, handler)->probability =
@@ -147,7 +146,9 @@ inline void refresh_points_to() {
 inline void unmark_tail_calls(const Changes &changes) {
     for_each_statement([&](gimple *statement) {
         gcall *call = dyn_cast<gcall *>(statement);
-        if (!call || !gimple_call_tail_p(call) || gimple_call_must_tail_p(call)) return;
+        if (!call || !gimple_call_tail_p(call) ||
+            (is_needed_tail_call(call) && returned_after(call)))
+            return;
         bool is_last = !changes.changes_values && changes.exposed_locals.empty();
         gimple_stmt_iterator at = gsi_for_stmt(call);
         for (basic_block bb = gimple_bb(call); is_last; at = gsi_start_bb(bb)) {
@@ -179,19 +180,7 @@ inline void keep_exposed_locals_alive(const Changes &changes) {
     }
 }
 
-// Whether an edit has made some function less pure than the statements that call it say.
-inline bool has_demoted_a_function = false;
-
-// Gives the current function's calls the virtual operands that they need now.
-inline void refresh_calls() {
-    if (!has_demoted_a_function || !gimple_in_ssa_p(cfun)) return;
-    for_each_statement([](gimple *statement) {
-        if (is_gimple_call(statement) && !gimple_vdef(statement)) update_stmt(statement);
-    });
-    if (need_ssa_update_p(cfun)) update_ssa(TODO_update_ssa_only_virtuals);
-}
-
-inline void tell_callers(const Changes &changes) {
+inline void tell_callers(const Changes &changes, Program &program) {
     cgraph_node *node = cgraph_node::get(cfun->decl);
     if (modref_summary *summary = get_modref_function_summary(node))
         compat::forget_effects(*summary, cfun->decl);
@@ -200,8 +189,8 @@ inline void tell_callers(const Changes &changes) {
     bool loops = DECL_LOOPING_CONST_OR_PURE_P(cfun->decl);
     node->set_const_flag(false, false);
     node->set_pure_flag(!changes.adds_writes, !changes.adds_writes && loops);
-    has_demoted_a_function = true;
-    refresh_calls();
+    program.has_demoted_a_function = true;
+    refresh_calls(program);
 }
 
 // Live code may still name a state of memory that only dead code makes.
@@ -216,26 +205,36 @@ inline void delete_dead_blocks() {
     delete_unreachable_blocks();
 }
 
-inline void verify_function() {
-    bool had_dominators = dom_info_available_p(CDI_DOMINATORS);
-    compat::verify_statements(cfun);
-    verify_ssa(true, true);
-    verify_flow_info();
-    verify_eh_tree(cfun);
-    if (!loops_state_satisfies_p(LOOPS_NEED_FIXUP)) verify_loop_structure();
-    if (!had_dominators) free_dominance_info(CDI_DOMINATORS);
+// A call may no longer throw: its callee is new, or GCC has learnt more of it since it last saw
+// this function. And any new call may not return.
+inline void fit_edges_to_calls(const Changes &changes) {
+    // The set of new statements has no fixed order.
+    std::vector<gimple *> quiet_calls, final_calls;
+    for_each_statement([&](gimple *statement) {
+        if (!is_gimple_call(statement)) return;
+        if (maybe_clean_eh_stmt(statement)) quiet_calls.push_back(statement);
+        if (gimple_call_noreturn_p(statement) && changes.placed.count(statement))
+            final_calls.push_back(statement);
+    });
+    for (gimple *call : quiet_calls) gimple_purge_dead_eh_edges(gimple_bb(call));
+    for (gimple *call : final_calls) {
+        fixup_noreturn_call(call);
+        basic_block bb = gimple_bb(call);
+        if (edge onward = find_fallthru_edge(bb->succs)) remove_edge(onward);
+    }
 }
 
-inline void repair(const Changes &changes) {
+inline void repair(const Changes &changes, Program &program) {
     // These look at statements that may be about to go with their blocks.
     forget_ranges(changes);
     unmark_tail_calls(changes);
+    fit_edges_to_calls(changes);
     delete_dead_blocks();
     for (gimple *statement : changes.erased) release_defs(statement);
     reset_stale_debug_binds();
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa_only_virtuals);
-    tell_callers(changes);
+    tell_callers(changes, program);
     verify_function();
 
     forget_loop_facts(changes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "snapshot_statements.h"
+#include "tail_calls.h"
 
 namespace sidepass {
 
@@ -57,8 +58,17 @@ class SnapshotWriter : public StatementWriter {
             for (gimple_stmt_iterator at = gsi_start_bb(current.bb); !gsi_end_p(at);
                  gsi_next(&at)) {
                 if (is_hidden(gsi_stmt(at))) continue;
+                if (version >= 2 && is_checked_pair(gsi_stmt(at))) {
+                    numbered.checked_pairs.push_back(gsi_stmt(at));
+                    continue;
+                }
                 if (last) write(0);
                 last = gsi_stmt(at);
+                if (auto returned =
+                        is_needed_tail_call(last) ? returned_after(last) : std::nullopt) {
+                    write(flag::EndsBlock | flag::MustTail);
+                    return write_own_return(current, *returned);
+                }
             }
         size_t successors = order_edges(current, last);
         // GCC does not count its dispatcher of abnormal edges among the statements that end a
@@ -72,9 +82,19 @@ class SnapshotWriter : public StatementWriter {
         // Nothing may follow an op that ends its block, not even the address in an argument.
         statement = nullptr;
         Operands args = edge_args(current.edges, successors);
+        std::string form_of_args = std::exchange(form, {});
         if (ends_block && !is_terminator) write(flag::EndsBlock);
+        form = form_of_args;
         statement = current.terminator = is_terminator ? last : nullptr;
         write_terminator(code, current.edges, successors, args);
+    }
+
+    void write_own_return(Numbered::Block &current, tree returned) {
+        current.tail_call = std::exchange(statement, nullptr);
+        current.returned = returned;
+        bool is_value = returned && TREE_CODE(returned) == SSA_NAME &&
+                        returned == gimple_call_lhs(current.tail_call);
+        add_statement(Opcode::Return, 0, is_value ? Operands{value(returned)} : Operands{});
     }
 
     static Opcode terminator_of(gimple *last, bool ends_block, size_t successors) {
@@ -130,7 +150,9 @@ class SnapshotWriter : public StatementWriter {
             detail = described;
         }
         operands.insert(operands.end(), args.begin(), args.end());
-        wire::Op &op = add_op(code, 0, std::move(operands), std::move(detail));
+        // Which exception goes on is in the statement alone.
+        if (code == Opcode::Resume) form += or_unique(std::nullopt);
+        wire::Op &op = add_statement(code, 0, std::move(operands), std::move(detail));
         for (size_t index = 0; index < successors; index++)
             op.successors.push_back(block_numbers[edges[index]->dest->index]);
     }
@@ -140,10 +162,10 @@ class SnapshotWriter : public StatementWriter {
         tree a = gimple_cond_lhs(branch), b = gimple_cond_rhs(branch);
         if (code == NE_EXPR && integer_zerop(b) && same_scalar(TREE_TYPE(a), boolean_type_node))
             return value(a);
-        if (auto predicate = predicate_of(code, a, b))
-            return implicit(Opcode::Compare, wire::ty::Int{1}, {value(a), value(b)}, *predicate);
-        return implicit(Opcode::Opaque, wire::ty::Int{1}, mentioned(nullptr),
-                        what(get_tree_code_name(code)));
+        if (auto compare = comparison(code, a, b))
+            return implicit(compare->first, wire::ty::Int{1}, {value(a), value(b)},
+                            compare->second);
+        return opaque_part(nullptr, wire::ty::Int{1}, get_tree_code_name(code));
     }
 
     static wire::Detail cases_of(gswitch *multiway, const std::vector<edge> &edges) {

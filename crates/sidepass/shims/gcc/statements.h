@@ -1,7 +1,8 @@
 // What a GIMPLE statement is to the `host` dialect: its effects, and where its operands are.
 #pragma once
 
-#include "value_types.h"
+#include "opcodes.h"
+#include "references.h"
 
 namespace sidepass {
 
@@ -26,6 +27,13 @@ inline bool receives_abnormal_edges(gimple *statement) {
             calls_builtin(statement, {BUILT_IN_SETJMP_RECEIVER}));
 }
 
+inline bool is_atomic_builtin(gcall *call) {
+    tree callee = gimple_call_fndecl(call);
+    if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL)) return false;
+    std::string_view name = IDENTIFIER_POINTER(DECL_NAME(callee));
+    return name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0;
+}
+
 inline u32 call_effects(gcall *call) {
     // A function that touches no memory may still divide by zero.
     u32 flags = flag::MayTrap;
@@ -36,11 +44,7 @@ inline u32 call_effects(gcall *call) {
         (gimple_call_internal_p(call) && gimple_has_side_effects(call)) ||
         calls_builtin(call, {BUILT_IN_EH_POINTER, BUILT_IN_EH_FILTER, BUILT_IN_CONSTANT_P});
     if (is_placed) flags |= flag::Reads | flag::Writes;
-    if (tree callee = gimple_call_fndecl(call);
-        callee && fndecl_built_in_p(callee, BUILT_IN_NORMAL)) {
-        std::string_view name = IDENTIFIER_POINTER(DECL_NAME(callee));
-        if (name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0) flags |= flag::Atomic;
-    }
+    if (is_atomic_builtin(call)) flags |= flag::Atomic;
     return flags;
 }
 
@@ -68,19 +72,6 @@ inline u32 effects_of(gimple *statement) {
     return flags | flag::Reads | flag::Writes | flag::MayTrap | flag::MayNotReturn;
 }
 
-// GCC's own test for traps trusts promises that hold only where an access stands, and looks only at
-// the first byte of the outermost object.
-inline bool may_leave_its_object(tree reference) {
-    poly_int64 offset;
-    tree base = get_addr_base_and_unit_offset(reference, &offset);
-    if (!base || (!DECL_P(base) && TREE_CODE(base) != STRING_CST)) return true;
-    auto whole =
-        constant_size(DECL_P(base) ? DECL_SIZE_UNIT(base) : TYPE_SIZE_UNIT(TREE_TYPE(base)));
-    auto part = constant_size(TYPE_SIZE_UNIT(TREE_TYPE(reference)));
-    return !whole || !part ||
-           !known_subrange_p(offset, HOST_WIDE_INT(*part), 0, HOST_WIDE_INT(*whole));
-}
-
 // An opaque op cannot drop a promise about overflow when it moves, so it must not run early.
 inline bool may_be_undefined(gassign *assign) {
     tree type = TREE_TYPE(gimple_assign_lhs(assign));
@@ -106,68 +97,107 @@ inline bool may_be_undefined(gassign *assign) {
     }
 }
 
-// Whether the dialect can spell the address of a reference.
-inline bool has_plain_address(tree reference) {
-    auto is_word = [](tree index) {
-        return !index ||
-               (is_plain_int(TREE_TYPE(index)) && TYPE_PRECISION(TREE_TYPE(index)) == POINTER_SIZE);
-    };
-    auto is_base = [](tree pointer) {
-        return is_plain_pointer(TREE_TYPE(pointer)) &&
-               (TREE_CODE(pointer) != ADDR_EXPR || has_plain_address(TREE_OPERAND(pointer, 0)));
-    };
-    if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference)))) return false;
-    switch (TREE_CODE(reference)) {
-    case VAR_DECL: return !DECL_HARD_REGISTER(reference);
-    case PARM_DECL:
-    case RESULT_DECL:
-    case FUNCTION_DECL:
-    case STRING_CST: return true;
-    case MEM_REF:
-        return !REF_REVERSE_STORAGE_ORDER(reference) && is_base(TREE_OPERAND(reference, 0));
-    case TARGET_MEM_REF:
-        return is_base(TMR_BASE(reference)) && is_word(TMR_INDEX(reference)) &&
-               is_word(TMR_INDEX2(reference));
-    case COMPONENT_REF: {
-        tree field = TREE_OPERAND(reference, 1);
-        if (DECL_BIT_FIELD_TYPE(field) || DECL_NONADDRESSABLE_P(field) ||
-            TREE_OPERAND(reference, 2) || !constant_size(DECL_FIELD_OFFSET(field)))
+// Whether a statement gives a result and its overflow as one complex number, which is only taken
+// apart. A snapshot leaves it out, and shows each half as arithmetic of its own.
+inline bool is_checked_pair(gimple *statement) {
+    if (!is_gimple_call(statement) || !gimple_call_internal_p(statement) ||
+        !std::count(std::begin(checked_functions), std::end(checked_functions),
+                    gimple_call_internal_fn(statement)))
+        return false;
+    tree pair = gimple_call_lhs(statement);
+    if (!pair || TREE_CODE(pair) != SSA_NAME || !is_whole_int(TREE_TYPE(TREE_TYPE(pair))))
+        return false;
+    tree type = TREE_TYPE(TREE_TYPE(pair));
+    for (tree arg : {gimple_call_arg(statement, 0), gimple_call_arg(statement, 1)})
+        if (TREE_CODE(arg) == INTEGER_CST
+                ? !int_fits_type_p(arg, type)
+                : !types_compatible_p(TREE_TYPE(arg), type) || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(arg))
             return false;
-        break;
+    imm_use_iterator iterator;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, iterator, pair) {
+        gimple *user = USE_STMT(use);
+        tree_code code = is_gimple_assign(user) && !gimple_vuse(user) ? gimple_assign_rhs_code(user)
+                                                                      : ERROR_MARK;
+        bool is_half = (code == REALPART_EXPR || code == IMAGPART_EXPR) &&
+                       TREE_CODE(gimple_assign_lhs(user)) == SSA_NAME;
+        if (!is_half && !is_gimple_debug(user)) return false;
     }
-    case ARRAY_REF: {
-        tree domain = TYPE_DOMAIN(TREE_TYPE(TREE_OPERAND(reference, 0)));
-        bool starts_at_zero =
-            !TREE_OPERAND(reference, 2) &&
-            (!domain || !TYPE_MIN_VALUE(domain) || integer_zerop(TYPE_MIN_VALUE(domain)));
-        if (!starts_at_zero || TREE_OPERAND(reference, 3) ||
-            !constant_size(TYPE_SIZE_UNIT(TREE_TYPE(reference))) ||
-            !is_plain_int(TREE_TYPE(TREE_OPERAND(reference, 1))))
-            return false;
-        break;
-    }
-    default: return false;
-    }
-    return !reverse_storage_order_for_component_p(reference) &&
-           has_plain_address(TREE_OPERAND(reference, 0));
+    return true;
 }
 
-// The operands of an opaque op are the SSA names, declarations and constants that it mentions.
-// This finds them in a whole statement, or only in `part` of it, and always in the same order.
-inline std::vector<tree *> mentions(gimple *statement, tree *part = nullptr) {
+// Whether a value is a constant, or may be one once GCC has inlined and folded.
+inline bool may_fold_to_constant(tree value, int depth = 8) {
+    if (TREE_CODE(value) != SSA_NAME) return CONSTANT_CLASS_P(value);
+    if (!INTEGRAL_TYPE_P(TREE_TYPE(value)) || depth == 0) return false;
+    if (SSA_NAME_IS_DEFAULT_DEF(value))
+        return SSA_NAME_VAR(value) && TREE_CODE(SSA_NAME_VAR(value)) == PARM_DECL &&
+               DECL_DISREGARD_INLINE_LIMITS(cfun->decl);
+    gimple *definition = SSA_NAME_DEF_STMT(value);
+    bool may_fold = is_gimple_assign(definition);
+    for (unsigned index = 1; may_fold && index < gimple_num_ops(definition); index++)
+        may_fold = may_fold_to_constant(gimple_op(definition, index), depth - 1);
+    return may_fold;
+}
+
+// GCC has no list of the arguments that must be constant. They are among those of the builtins
+// that no library has, and of the inline functions that wrap such a builtin or an `asm`.
+inline bool must_stay_constant(tree callee, tree arg) {
+    if (!fndecl_built_in_p(callee))
+        return DECL_DISREGARD_INLINE_LIMITS(callee) && INTEGRAL_TYPE_P(TREE_TYPE(arg)) &&
+               may_fold_to_constant(arg);
+    bool has_library_form = fndecl_built_in_p(callee, BUILT_IN_NORMAL) &&
+                            DECL_ASSEMBLER_NAME_SET_P(callee) &&
+                            IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee))[0] != '_';
+    std::string_view name = IDENTIFIER_POINTER(DECL_NAME(callee));
+    if (has_library_form && name.rfind("__builtin_nan", 0) != 0) return false;
+    if (name[0] != '_' && !DECL_DISREGARD_INLINE_LIMITS(callee)) return false;
+    if (TREE_CODE(arg) != ADDR_EXPR) return may_fold_to_constant(arg);
+    return TREE_CODE(TREE_OPERAND(arg, 0)) == LABEL_DECL ||
+           TREE_CODE(TREE_OPERAND(arg, 0)) == FUNCTION_DECL ||
+           name.rfind("__builtin_nan", 0) == 0 || name.rfind("__builtin_cpu_", 0) == 0;
+}
+
+// Such a return reads nothing: the result is in its place already.
+inline bool is_returned_result(gimple *statement) {
+    greturn *end = dyn_cast<greturn *>(statement);
+    return end && gimple_return_retval(end) && TREE_CODE(gimple_return_retval(end)) == RESULT_DECL;
+}
+
+struct Mention {
+    tree *slot;
+    // The operand is the address of this place.
+    bool is_place;
+};
+
+// The operands of an opaque op are the SSA names, declarations and constants that it mentions, and
+// the places. This finds them in a whole statement, or only in `part` of it, always in one order.
+inline std::vector<Mention> mentions(gimple *statement, tree *part, bool shows_places) {
     struct Search {
         gimple *statement;
-        std::vector<tree *> found;
-    } search{statement, {}};
+        bool shows_places;
+        std::vector<Mention> found;
+    } search{statement,
+             shows_places && !gimple_clobber_p(statement) && !is_returned_result(statement),
+             {}};
     walk_tree_fn visit = [](tree *slot, int *descend, void *data) -> tree {
         Search &search = *static_cast<Search *>(static_cast<walk_stmt_info *>(data)->info);
         tree node = *slot;
-        bool is_leaf = TREE_CODE(node) == SSA_NAME || CONSTANT_CLASS_P(node) || DECL_P(node);
-        bool is_operand = TREE_CODE(node) == SSA_NAME
-                              ? SSA_NAME_DEF_STMT(node) != search.statement
-                              : TREE_CODE(node) != FIELD_DECL && TREE_CODE(node) != LABEL_DECL;
-        if (is_leaf && is_operand && TREE_TYPE(node)) search.found.push_back(slot);
-        *descend = !is_leaf && !TYPE_P(node);
+        *descend = false;
+        if (search.shows_places && is_place(node)) {
+            search.found.push_back({slot, true});
+        } else if (search.shows_places &&
+                   (TREE_CODE(node) == ADDR_EXPR || REFERENCE_CLASS_P(node))) {
+            for (Mention inner : mentions(search.statement, slot, false))
+                search.found.push_back(inner);
+        } else if (TREE_CODE(node) == SSA_NAME || CONSTANT_CLASS_P(node) || DECL_P(node)) {
+            bool is_operand = TREE_CODE(node) == SSA_NAME
+                                  ? SSA_NAME_DEF_STMT(node) != search.statement
+                                  : TREE_CODE(node) != FIELD_DECL && TREE_CODE(node) != LABEL_DECL;
+            if (is_operand && TREE_TYPE(node)) search.found.push_back({slot, false});
+        } else {
+            *descend = !TYPE_P(node);
+        }
         return nullptr;
     };
     walk_stmt_info info = {};
@@ -181,9 +211,11 @@ inline std::vector<tree *> mentions(gimple *statement, tree *part = nullptr) {
 
 // The operands of a `host.call`: the callee unless it is direct, the arguments, and the result
 // if it goes to memory.
-inline std::vector<tree *> call_operands(gcall *call) {
+inline std::vector<tree *> call_operands(gcall *call, u64 version) {
     std::vector<tree *> slots;
-    if (!gimple_call_fndecl(call)) slots.push_back(gimple_call_fn_ptr(call));
+    tree *target = gimple_call_fn_ptr(call);
+    if (version >= 2 && TREE_CODE(*target) == OBJ_TYPE_REF) target = &OBJ_TYPE_REF_EXPR(*target);
+    if (!gimple_call_fndecl(call)) slots.push_back(target);
     for (unsigned arg = 0; arg < gimple_call_num_args(call); arg++)
         slots.push_back(gimple_call_arg_ptr(call, arg));
     if (gimple_store_p(call)) slots.push_back(gimple_call_lhs_ptr(call));

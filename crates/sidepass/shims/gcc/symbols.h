@@ -10,6 +10,11 @@ inline bool is_parsing() { return symtab->state == PARSING; }
 // Whether GCC may already have drawn conclusions from knowing every use of a private symbol.
 inline bool is_after_ipa() { return in_lto_p || symtab->state > IPA_SSA; }
 
+inline bool is_from_system(tree decl) {
+    location_t place = DECL_SOURCE_LOCATION(decl);
+    return LOCATION_LOCUS(place) <= BUILTINS_LOCATION || expand_location(place).sysp;
+}
+
 inline bool is_in_frame(tree decl) {
     return TREE_CODE(decl) == PARM_DECL || TREE_CODE(decl) == RESULT_DECL ||
            (VAR_P(decl) && !is_global_var(decl));
@@ -39,11 +44,12 @@ inline std::string source_name(tree decl) {
     return name.substr(0, name.find('.', 1));
 }
 
-// A name goes into assembly as it is, so it must be harmless there.
-inline void require_plain_name(const std::string &name) {
-    auto is_plain = [](char c) { return ISALNUM(c) || c == '_' || c == '.' || c == '$'; };
-    if (name.empty() || ISDIGIT(name[0]) || !std::all_of(name.begin(), name.end(), is_plain))
-        throw Refusal{"'" + name + "' is not a name that the assembler takes"};
+inline void promise(tree decl, u32 callee_flags) {
+    using namespace wire::callee_flags;
+    TREE_THIS_VOLATILE(decl) = (callee_flags & NoReturn) != 0;
+    DECL_PURE_P(decl) = callee_flags & Pure && !(callee_flags & (NoReturn | MayThrow));
+    if (callee_flags & Cold)
+        DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("cold"), nullptr, DECL_ATTRIBUTES(decl));
 }
 
 class Symbols {
@@ -79,13 +85,43 @@ class Symbols {
         throw Refusal{"there is no symbol '" + name + "'"};
     }
 
+    tree find_or_declare(const std::string &name, tree type) {
+        if (unit.decls.count(name) || declared.count(name) || defined_as(name)) return find(name);
+        require_plain_name(name);
+        return unit.decls[name] = rooted(external(name, {type, 0}));
+    }
+
     // The unit may not have been parsed yet, so the function is looked for when it is first used.
-    void declare(const std::string &name, tree type) {
+    // `promises` are its callee_flags.
+    void declare(const std::string &name, tree type, u32 promises) {
         require_plain_name(name);
         auto [entry, is_new] = signatures.try_emplace(name, type);
-        if (is_new) declared[name] = rooted(type);
+        if (is_new) declared[name] = {rooted(type), promises};
         if (!fits(entry->second, type))
             throw Refusal{"'" + name + "' was declared before, with another type"};
+    }
+
+    // GCC forgets a function that the unit declares and never calls. This keeps those prototypes
+    // that a pass could not guess.
+    void note_prototype(tree decl) {
+        if (!decl || TREE_CODE(decl) != FUNCTION_DECL || !TREE_PUBLIC(decl) || !DECL_NAME(decl) ||
+            TREE_CODE(TREE_TYPE(decl)) != FUNCTION_TYPE)
+            return;
+        bool is_unusual = stdarg_p(TREE_TYPE(decl));
+        for (tree param = TYPE_ARG_TYPES(TREE_TYPE(decl)); param; param = TREE_CHAIN(param))
+            is_unusual |=
+                INTEGRAL_TYPE_P(TREE_VALUE(param)) && TYPE_PRECISION(TREE_VALUE(param)) < 32;
+        if (is_unusual) prototypes[text_of(DECL_NAME(decl))] = rooted(TREE_TYPE(decl));
+    }
+
+    // Whether a function's type is the unit's word, and not only a pass's.
+    bool has_own_prototype(tree decl) const {
+        return prototype_p(TREE_TYPE(decl)) && !guessed.count(decl);
+    }
+
+    // A name for a new private symbol.
+    std::string private_name(const std::string &stem) {
+        return stem + (in_lto_p ? ".linkpass" : ".pass") + std::to_string(private_names++);
     }
 
     // The public symbol with this name for the linker, or a private one, once they are known.
@@ -101,7 +137,15 @@ class Symbols {
     Scope unit, frame;
     // Named while parsing, before they had a name for the linker.
     std::unordered_set<tree> provisional;
-    std::unordered_map<std::string, tree> signatures, declared;
+    struct Wish {
+        tree type;
+        u32 promises;
+    };
+    std::unordered_map<std::string, Wish> declared;
+    std::unordered_map<std::string, tree> signatures, prototypes;
+    // The functions whose types came from passes.
+    std::unordered_set<tree> guessed;
+    size_t private_names = 0;
 
     std::string name_global(tree decl) {
         if (is_parsing()) provisional.insert(decl);
@@ -120,42 +164,62 @@ class Symbols {
         }
     }
 
-    static tree resolve(const std::string &name, tree type) {
+    tree resolve(const std::string &name, Wish wish) {
         symtab_node *node = defined_as(name);
-        tree decl = node ? node->decl : builtin_named(name);
-        if (!decl) return external(name, type);
-        if (TREE_CODE(decl) != FUNCTION_DECL || !fits(TREE_TYPE(decl), type))
-            throw Refusal{"the unit has '" + name + "' with another type than the pass declares"};
+        tree builtin = node ? nullptr : builtin_named(name);
+        // Calling memset by its built-in lets GCC expand it.
+        bool is_expanded = builtin && name.rfind("mem", 0) == 0 &&
+                           builtin_decl_implicit_p(DECL_FUNCTION_CODE(builtin));
+        if (tree decl = node ? node->decl : is_expanded ? builtin : nullptr) {
+            if (TREE_CODE(decl) != FUNCTION_DECL || !fits(TREE_TYPE(decl), wish.type))
+                throw Refusal{"the unit has '" + name +
+                              "' with another type than the pass declares"};
+            return decl;
+        }
+        tree known = prototypes.count(name) ? prototypes[name]
+                     : builtin              ? TREE_TYPE(builtin)
+                                            : nullptr;
+        if (!known || !fits(known, wish.type)) return external(name, wish);
+        tree decl = external(name, {known, wish.promises});
+        guessed.erase(decl);
         return decl;
     }
 
-    static tree external(const std::string &name, tree type) {
-        tree decl = build_fn_decl(name.c_str(), type);
+    tree external(const std::string &name, Wish wish) {
+        tree decl = build_fn_decl(name.c_str(), wish.type);
         SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
         DECL_IGNORED_P(decl) = true;
+        // Each call says for itself whether it may throw.
+        TREE_NOTHROW(decl) = false;
+        promise(decl, wish.promises);
+        guessed.insert(decl);
         return decl;
     }
 
-    // Calling memset by its built-in lets GCC expand it.
     static tree builtin_named(const std::string &name) {
-        for (built_in_function code :
-             {BUILT_IN_MEMSET, BUILT_IN_MEMCPY, BUILT_IN_MEMMOVE, BUILT_IN_MEMCMP})
-            if (tree decl = builtin_decl_implicit(code);
-                decl && text_of(DECL_NAME(decl)) == "__builtin_" + name)
-                return decl;
+        tree identifier = maybe_get_identifier(("__builtin_" + name).c_str());
+        for (int code = BUILT_IN_NONE + 1; identifier && code < END_BUILTINS; code++)
+            if (built_in_function builtin = built_in_function(code);
+                builtin_decl_explicit_p(builtin) &&
+                DECL_NAME(builtin_decl_explicit(builtin)) == identifier)
+                return builtin_decl_explicit(builtin);
         return nullptr;
     }
 
     // Whether a function of type `real` can be called as `wanted`. A result may be ignored.
     static bool fits(tree real, tree wanted) {
-        if (!VOID_TYPE_P(TREE_TYPE(wanted)) && !same_scalar(TREE_TYPE(real), TREE_TYPE(wanted)))
-            return false;
-        if (AGGREGATE_TYPE_P(TREE_TYPE(real))) return false;
+        auto is_alike = [](tree a, tree b) {
+            if (!AGGREGATE_TYPE_P(a)) return same_scalar(a, b);
+            return AGGREGATE_TYPE_P(b) && !TREE_ADDRESSABLE(a) &&
+                   constant_size(TYPE_SIZE(a)) == constant_size(TYPE_SIZE(b));
+        };
+        bool is_ignored = VOID_TYPE_P(TREE_TYPE(wanted)) && !AGGREGATE_TYPE_P(TREE_TYPE(real));
+        if (!is_ignored && !is_alike(TREE_TYPE(real), TREE_TYPE(wanted))) return false;
         tree takes = TYPE_ARG_TYPES(real), given = TYPE_ARG_TYPES(wanted);
         for (; takes && !VOID_TYPE_P(TREE_VALUE(takes));
              takes = TREE_CHAIN(takes), given = TREE_CHAIN(given))
-            if (!same_scalar(TREE_VALUE(takes), TREE_VALUE(given))) return false;
-        return !takes || VOID_TYPE_P(TREE_VALUE(given));
+            if (!given || !is_alike(TREE_VALUE(takes), TREE_VALUE(given))) return false;
+        return !takes || (given && VOID_TYPE_P(TREE_VALUE(given)));
     }
 };
 

@@ -1,7 +1,7 @@
 // Describes C source as the parser leaves it, before casts are dropped and fields become offsets.
 #pragma once
 
-#include "host.h"
+#include "front_host.h"
 
 namespace sidepass {
 
@@ -27,12 +27,12 @@ class SyntaxWriter {
     void flush() {
         shared.clear();
         files.clear();
-        session->broadcast(wire::events::Syntax, std::exchange(syntax, {}));
+        session->broadcast(wire::events::Syntax, wire::event::Syntax{std::exchange(syntax, {})});
     }
 
   private:
     using Kind = wire::NodeKind;
-    using Operands = std::vector<u32>;
+    using Operands = std::vector<u64>;
 
     wire::Syntax syntax;
     std::vector<const char *> files;
@@ -50,7 +50,7 @@ class SyntaxWriter {
             files.push_back(start.file);
             syntax.files.push_back(start.file);
         }
-        return {file, u32(start.line), u32(start.column), u32(end.line), u32(end.column)};
+        return {file, {start.line, start.column}, {end.line, end.column}};
     }
 
     wire::Span span_of(location_t place) {
@@ -200,7 +200,7 @@ class SyntaxWriter {
                           IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(decl))[0] == '*';
         node.text = is_renamed ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(decl)) + 1
                                : text_of(DECL_NAME(decl));
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         node.flags = !DECL_EXTERNAL(decl) * Defined | TREE_PUBLIC(decl) * Public |
                      is_system * System | DECL_ARTIFICIAL(decl) * Artificial;
         return last();

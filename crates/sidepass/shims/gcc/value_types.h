@@ -14,6 +14,11 @@ inline bool is_plain_int(tree type) {
     return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) - 1u < 128;
 }
 
+inline bool is_whole_int(tree type) {
+    return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) >= 8 && TYPE_PRECISION(type) <= 64 &&
+           pow2p_hwi(TYPE_PRECISION(type));
+}
+
 inline bool is_plain_float(tree type) {
     return SCALAR_FLOAT_TYPE_P(type) && (TYPE_MODE(type) == SFmode || TYPE_MODE(type) == DFmode);
 }
@@ -60,10 +65,10 @@ class ValueTypes {
             return integer->bits == 1 ? boolean_type_node : int_type(integer->bits);
         }
         if (auto vector = ty.as<wire::ty::Vector>()) {
-            bool is_usual = (vector->lanes == 16 || vector->lanes == 32) &&
-                            (vector->bits == 8 || vector->bits == 1);
-            require(is_usual, "a new vector must have 16 or 32 bytes");
-            return build_vector_type(unsigned_char_type_node, vector->lanes);
+            u64 bits = vector->bits == 1 ? 8 : vector->bits, size = bits * vector->lanes;
+            require((size == 128 || size == 256) && bits >= 8 && bits <= 64,
+                    "a new vector must have 16 or 32 bytes");
+            return build_vector_type(int_type(bits), vector->lanes);
         }
         if (auto named = ty.as<wire::ty::Opaque>()) {
             auto known = opaque.find(named->name);
@@ -109,6 +114,18 @@ inline u32 widest_vector() {
         return 32;
 #endif
     return 16;
+}
+
+inline bool has_byte_shuffle() {
+#if defined TARGET_SSSE3
+    return TARGET_SSSE3;
+#elif defined GCC_AARCH64_H
+    return TARGET_SIMD;
+#elif defined TARGET_ALTIVEC
+    return TARGET_ALTIVEC;
+#else
+    return false;
+#endif
 }
 
 } // namespace sidepass

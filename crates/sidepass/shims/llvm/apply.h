@@ -5,43 +5,19 @@
 // every number of the snapshot stays good until then.
 #pragma once
 
-#include "lower.h"
+#include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "applicable.h"
 #include "promises.h"
-#include "snapshot.h"
+#include "scopes.h"
 #include "unwind.h"
 
 namespace sidepass {
 
-class Applier {
+class Applier : Edit {
   public:
-    Applier(Program &program, Locals &locals, Function &function, Numbered &numbered,
-            const wire::Script &script)
-        : program(program), function(function), numbered(numbered), script(script),
-          lowering(program, locals, function, script) {}
-
-    // Throws a Refusal for what LLVM cannot do. It changes nothing.
-    void check() const {
-        for (const auto &arg : script.new_args) program.value_types.from_wire(arg.second.ty);
-        for (const wire::Step &step : script.steps) {
-            if (auto insert = step.as<wire::step::Insert>()) lowering.check(insert->op);
-            auto end = step.as<wire::step::Terminate>();
-            if (end) lowering.check(end->op);
-            if (end && end->op.code == Opcode::Resume)
-                require(end->spot.block == script.unwind_block,
-                        "it resumes an exception that it has not caught");
-        }
-        // Such a terminator is two ops, one after the other.
-        std::vector<bool> is_erased = erased_ops();
-        for (u32 op : script.erased_ops)
-            if (numbered.ops[op].instruction->isTerminator() &&
-                !is_terminator(numbered.ops[op].opcode))
-                require(is_erased[op + 1],
-                        "it erases an op without the terminator that belongs to it");
-        for (u32 op : script.erased_ops)
-            if (is_second_half(op))
-                require(is_erased[op - 1],
-                        "it erases a terminator without the op that belongs to it");
-    }
+    explicit Applier(const Edit &edit) : Edit(edit) {}
 
     void run() {
         prepare();
@@ -68,11 +44,7 @@ class Applier {
         SmallVector<u32, 2> edge_of_successor;
     };
 
-    Program &program;
-    Function &function;
-    Numbered &numbered;
-    const wire::Script &script;
-    Lowering lowering;
+    Lowering lowering{*this};
 
     std::vector<End> ends;
     Numbers block_numbers;
@@ -81,20 +53,28 @@ class Applier {
     Numbers lifted_positions;
     size_t next_copy = 0;
     std::vector<std::pair<Instruction *, WeakTrackingVH>> redefined;
-    SmallPtrSet<Value *, 8> used_locals;
+    Scopes scopes;
     Reach reach = Reach::Nothing;
+    bool has_expect = false;
 
-    bool is_second_half(u32 op) const {
-        return op > 0 && numbered.ops[op - 1].instruction == numbered.ops[op].instruction;
-    }
-
-    std::vector<bool> erased_ops() const {
-        std::vector<bool> is_erased(numbered.ops.size());
-        for (u32 op : script.erased_ops) is_erased[op] = true;
-        return is_erased;
+    // The old values that new ops use.
+    std::vector<Value *> newly_used() const {
+        std::vector<u32> numbers;
+        auto add = [&](const std::vector<u32> &more) {
+            numbers.insert(numbers.end(), more.begin(), more.end());
+        };
+        for (const wire::Step &step : script.steps) {
+            if (auto insert = step.as<wire::step::Insert>()) add(insert->op.operands);
+            if (auto end = step.as<wire::step::Terminate>()) add(end->op.operands);
+        }
+        std::vector<Value *> values;
+        for (u32 number : numbers)
+            if (number < numbered.values.size()) values.push_back(numbered.values[number]);
+        return values;
     }
 
     void prepare() {
+        script.changes_values ? forget_hidden_promises(function) : keep_from_poison(newly_used());
         EliminateUnreachableBlocks(function, nullptr, true);
         // Each copy is of the op as the snapshot had it.
         next_copy = numbered.ops.size();
@@ -150,7 +130,7 @@ class Applier {
     }
 
     void lift(u32 op) {
-        auto [instruction, opcode] = numbered.ops[op];
+        auto [instruction, opcode, _] = numbered.ops[op];
         if (!is_terminator(opcode)) return;
         lifted_positions[instruction] = lifted.size();
         lifted.push_back(std::exchange(end_of(instruction), {}));
@@ -176,7 +156,7 @@ class Applier {
     Value *use(u32 number) {
         Value *value = numbered.values[number];
         require(value, "it uses a part of a statement");
-        if (AllocaInst *slot = as_local(value)) used_locals.insert(slot);
+        if (value->getType()->isPointerTy()) scopes.note_use(value);
         auto global = dyn_cast<GlobalValue>(value);
         return global && global->isThreadLocal() ? lowering.builder.CreateThreadLocalAddress(global)
                                                  : value;
@@ -190,17 +170,60 @@ class Applier {
 
     void apply(const wire::step::Insert &step) {
         go_to(step.spot);
-        Value *result = lowering.build(step.op, use(step.op.operands));
-        if (!step.op.results.empty()) numbered.values[step.op.results[0].value] = result;
-        bool is_seen = step.op.flags & (flag::Volatile | flag::Atomic);
-        if (step.op.code == Opcode::Store || step.op.code == Opcode::Call || is_seen)
-            reach = Reach::Anything;
-        if (step.op.code == Opcode::Load || step.op.code == Opcode::Hide)
-            reach = std::max(reach, Reach::Reads);
+        const wire::Op &op = step.op;
+        std::vector<Value *> operands = use(op.operands);
+        Value *made = op.code == Opcode::Call  ? call(step, operands)
+                      : op.code == Opcode::Asm ? assembly(op, operands)
+                                               : lowering.build(op, operands);
+        for (unsigned index = 0; index < op.results.size(); index++)
+            numbered.values[op.results[index].value] =
+                op.results.size() == 1 ? made : lowering.builder.CreateExtractValue(made, index);
+        has_expect |= op.code == Opcode::Expect;
+        if (op.code == Opcode::Hide) reach = std::max(reach, Reach::Reads);
+        if (is_arithmetic(op.code) || row_of(op.code).traits & wire::op_traits::Free) return;
+        bool only_reads = !(row_of(op.code).traits & wire::op_traits::Writes) &&
+                          op.code != Opcode::Call && op.code != Opcode::Asm &&
+                          !(op.flags & (flag::Volatile | flag::Atomic));
+        if (op.code != Opcode::SpeculativeLoad)
+            reach = std::max(reach, only_reads ? Reach::Reads : Reach::Anything);
+        if (op.code != Opcode::Call)
+            scopes.note_access(isa<ExtractValueInst>(made) ? cast<User>(made)->getOperand(0)
+                                                           : made);
+    }
+
+    static std::vector<Type *> types_of(const std::vector<Value *> &values) {
+        std::vector<Type *> types;
+        for (Value *value : values) types.push_back(value->getType());
+        return types;
+    }
+
+    Value *call(const wire::step::Insert &step, const std::vector<Value *> &operands) {
+        bool is_direct = step.op.detail.is<wire::detail::Symbol>();
+        u32 promises = (step.prototype ? step.prototype->flags : 0) |
+                       (step.op.flags & flag::MayThrow ? u32(wire::callee_flags::MayThrow) : 0);
+        return plan_call(step, types_of(operands), *this)
+            .build(lowering.builder, is_direct ? named_by(step.op, *this) : operands[0],
+                   ArrayRef(operands).drop_front(!is_direct), promises,
+                   step.op.flags & flag::EndsBlock);
+    }
+
+    Value *assembly(const wire::Op &op, const std::vector<Value *> &operands) {
+        InlineAsm *code = new_assembly(*op.detail.as<wire::detail::Asm>(), types_of(operands),
+                                       result_types(op, program), program.module);
+        CallInst *made = lowering.builder.CreateCall(code, operands);
+        made->setDoesNotThrow();
+        return made;
+    }
+
+    void apply(const wire::step::SetCallee &step) {
+        auto &call = *cast<CallBase>(numbered.ops[step.op].instruction);
+        forget_place(call);
+        set_callee(step, call, program);
+        reach = Reach::Anything;
     }
 
     void apply(const wire::step::Move &step) {
-        auto [instruction, opcode] = numbered.ops[step.op];
+        auto [instruction, opcode, _] = numbered.ops[step.op];
         BasicBlock &block = *numbered.blocks[step.spot.block];
         if (step.follows) {
             instruction->moveBeforePreserving(block, position(step.spot));
@@ -214,7 +237,7 @@ class Applier {
     }
 
     void apply(const wire::step::Copy &step) {
-        auto [copy, opcode] = numbered.ops[next_copy++];
+        auto [copy, opcode, _] = numbered.ops[next_copy++];
         copy->insertInto(numbered.blocks[step.spot.block], position(step.spot));
         relocated(*copy, opcode);
         if (!step.results.empty()) numbered.values[step.results[0].value] = copy;
@@ -223,7 +246,10 @@ class Applier {
     void relocated(Instruction &instruction, Opcode opcode) {
         forget_place(instruction);
         if (opcode == Opcode::Kill)
-            used_locals.insert(as_local(*operands_of(instruction, opcode)[0]));
+            scopes.note_moved_marker(*operands_of(instruction, opcode)[0]);
+        else if (instruction.mayReadOrWriteMemory())
+            for (Value *operand : instruction.operands())
+                if (operand->getType()->isPointerTy()) scopes.note_use(operand);
     }
 
     void apply(const wire::step::Redefine &step) {
@@ -232,13 +258,16 @@ class Applier {
     }
 
     void apply(const wire::step::SetOperand &step) {
-        auto [instruction, opcode] = numbered.ops[step.op];
-        require(instruction && step.index < operands_of(*instruction, opcode).size(),
+        auto [instruction, opcode, address] = numbered.ops[step.op];
+        require(address || (instruction && step.index < operands_of(*instruction, opcode).size()),
                 "it sets an operand that is not there");
-        Use &operand = *operands_of(*instruction, opcode)[step.index];
+        Use &operand = address ? *address : *operands_of(*instruction, opcode)[step.index];
+        instruction = cast<Instruction>(operand.getUser());
+        if (!isa<CallBase>(instruction) || isa<MemIntrinsic>(instruction))
+            scopes.note_access(instruction);
         lowering.builder.SetInsertPoint(instruction);
         forget_place(*instruction);
-        forget_alignment(operand);
+        forget_operand(operand);
         operand.set(use(step.value));
         if (instruction->mayReadOrWriteMemory())
             reach =
@@ -261,6 +290,11 @@ class Applier {
         std::vector<BasicBlock *> targets;
         for (const wire::Branch &branch : step.branches)
             targets.push_back(end.edges.emplace_back(edge(branch)).target);
+        if (step.op.code == Opcode::Dispatch) {
+            end.terminator = &numbered.blocks[step.spot.block]->back();
+            end.edge_of_successor = {0, 1};
+            return;
+        }
         Value *operand = step.op.operands.empty() ? nullptr : use(step.op.operands[0]);
         end.terminator = lowering.terminate(step.op, operand, targets, end.edge_of_successor);
         if (step.op.code == Opcode::Return) function.removeFnAttr(Attribute::NoReturn);
@@ -303,16 +337,30 @@ class Applier {
             old->eraseFromParent();
         }
         for (u32 op : script.erased_ops) {
-            auto [instruction, opcode] = numbered.ops[op];
-            if (is_second_half(op)) continue;
-            // LLVM takes a local with only some of its markers to be dead in between.
+            auto [instruction, opcode, _] = numbered.ops[op];
+            if (is_terminator(opcode) && other_half(numbered, op)) continue;
             if (opcode == Opcode::Kill)
-                used_locals.insert(as_local(*operands_of(*instruction, opcode)[0]));
+                scopes.note_moved_marker(*operands_of(*instruction, opcode)[0]);
             erase(*instruction);
         }
+        for (Instruction *pair : numbered.checked_pairs) join_halves(*pair);
         // The edges of unreachable blocks are no longer in any phi.
         for (size_t block = 0; block < ends.size(); block++)
             if (!ends[block].terminator) empty(*numbered.blocks[block]);
+    }
+
+    // A half of checked arithmetic may now stand anywhere, so each gets the whole in front of it.
+    static void join_halves(Instruction &pair) {
+        for (Use &use : make_early_inc_range(pair.uses())) {
+            auto half = cast<Instruction>(use.getUser());
+            Instruction *before = half->getPrevNode();
+            while (before && is_contained(pair.users(), before)) before = before->getPrevNode();
+            if (before == &pair) continue;
+            Instruction *own = pair.clone();
+            own->insertInto(half->getParent(), half->getIterator());
+            use.set(own);
+        }
+        if (pair.use_empty()) pair.eraseFromParent();
     }
 
     void empty(BasicBlock &block) {
@@ -321,9 +369,10 @@ class Applier {
     }
 
     void forget_stale_facts() {
-        for (Value *slot : used_locals) forget_scope(*slot);
-        if (!used_locals.empty()) forget_tail_calls(function);
-        if (script.changes_values) forget_hidden_promises(function);
+        if (scopes.settle(function, program.is_sanitized)) forget_tail_calls(function);
+        // LLVM's own pass for this has run already.
+        if (FunctionAnalysisManager unused; has_expect)
+            LowerExpectIntrinsicPass().run(function, unused);
         if (reach != Reach::Nothing) admit_effects(function, reach);
     }
 };

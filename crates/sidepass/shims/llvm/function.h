@@ -1,60 +1,17 @@
 // One function, as the session sees it: its snapshot, its edits and its alias answers.
 #pragma once
 
-#include "apply.h"
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "edit.h"
+#include "snapshot.h"
 
 namespace sidepass {
-
-inline std::vector<Function *> direct_callees(Function &function) {
-    std::vector<Function *> callees;
-    for (BasicBlock &block : function)
-        for (Instruction &instruction : block)
-            if (auto call = dyn_cast<CallBase>(&instruction))
-                if (auto callee =
-                        dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases()))
-                    callees.push_back(callee);
-    return callees;
-}
-
-// The functions that must not be instrumented. It is worked out before LLVM's own passes run.
-class Uninstrumented {
-  public:
-    void add(const Function &function) { symbols.try_emplace(symbol_of(function)); }
-    bool contains(const Function &function) const {
-        return symbols.count(symbol_of(function)) || symbols.count(original_symbol(function));
-    }
-
-    // An ifunc resolver, and all that it calls, may run before the program is relocated.
-    void add_resolvers(Module &module) {
-        std::vector<Function *> pending;
-        Numbers seen;
-        for (GlobalIFunc &ifunc : module.ifuncs()) pending.push_back(ifunc.getResolverFunction());
-        while (!pending.empty()) {
-            Function *function = pending.back();
-            pending.pop_back();
-            if (!function || !seen.try_emplace(function).second) continue;
-            add(*function);
-            for (Function *callee : direct_callees(*function)) pending.push_back(callee);
-        }
-    }
-
-    // LLVM IR has no `no_instrument_function`. So Clang is asked to mark all other functions for a
-    // hook of its own, and the marks are taken off again here.
-    void add_unmarked(Module &module, bool marks_are_ours) {
-        constexpr const char *mark = "instrument-function-entry-inlined";
-        for (Function &function : module) {
-            if (!function.isDeclaration() && !function.hasFnAttribute(mark) &&
-                !function.hasFnAttribute("instrument-function-entry"))
-                add(function);
-            if (marks_are_ours &&
-                function.getFnAttribute(mark).getValueAsString() == "__cyg_profile_func_enter_bare")
-                function.removeFnAttr(mark);
-        }
-    }
-
-  private:
-    Names symbols;
-};
 
 class LlvmFunction final : public HostFunction {
   public:
@@ -65,9 +22,6 @@ class LlvmFunction final : public HostFunction {
 
     Function &function;
     Locals locals;
-    // The error and its reason, if LLVM rejects the function. Its body is then gone, and the
-    // compile must fail.
-    std::optional<std::pair<std::string, std::string>> rejection;
 
     std::string name() const override { return source_name(function); }
     wire::Location location() const override {
@@ -93,8 +47,10 @@ class LlvmFunction final : public HostFunction {
                    : nullptr;
     }
 
-    wire::Snapshot snapshot(Strings &strings) override {
-        Triple target(program.module.getTargetTriple());
+    bool is_frozen() const override { return false; }
+
+    wire::Snapshot snapshot(Strings &strings, u64 version) override {
+        numbered.version = version;
         wire::Snapshot snapshot;
         snapshot.symbol = symbol_of(function);
         snapshot.name = name();
@@ -102,21 +58,22 @@ class LlvmFunction final : public HostFunction {
         snapshot.pointer_bits = program.module.getDataLayout().getPointerSizeInBits();
         snapshot.vector_bytes = widest_vector();
         // No port of Linux has a smaller page. On bare metal, protection may be finer.
-        snapshot.page_bytes = target.isOSLinux() ? 4096 : 0;
+        snapshot.page_bytes = target_of(program.module).isOSLinux() ? 4096 : 0;
         SnapshotWriter(program, locals, strings, snapshot, numbered).write_body(function);
         return snapshot;
     }
 
     void check(const wire::Script &script) override {
-        Applier(program, locals, function, numbered, script).check();
+        check_script({program, locals, function, numbered, script});
     }
 
     void apply(const wire::Script &script, const std::string &blame) override {
+        program.has_changed = true;
         analyses.invalidate(function, PreservedAnalyses::none());
         try {
-            Applier(program, locals, function, numbered, script).run();
+            apply_script({program, locals, function, numbered, script});
         } catch (const Refusal &refusal) {
-            return reject(blame, refusal.reason);
+            reject(blame, refusal.reason);
         }
         verify_or_reject(blame);
     }
@@ -150,6 +107,34 @@ class LlvmFunction final : public HostFunction {
                                     MemoryLocation::getBeforeOrAfter(second));
     }
 
+    std::optional<wire::ValueFacts> facts_of(u32 number) {
+        require(number < numbered.values.size(), "there is no such value");
+        Value *value = numbered.values[number];
+        if (!value || !is_plain_int(value->getType())) return std::nullopt;
+        auto place = dyn_cast<Instruction>(value);
+        ConstantRange range = analyses.getResult<LazyValueAnalysis>(function).getConstantRange(
+            value, place ? place : &function.front().front(), false);
+        KnownBits bits = computeKnownBits(value, program.module.getDataLayout());
+        if (range.isEmptySet() || bits.hasConflict()) return std::nullopt;
+        bool is_signed = range.isWrappedSet();
+        return facts_from(
+            bits.getBitWidth(), is_signed,
+            is_signed ? signed_bits_of(range.getSignedMin()) : bits_of(range.getUnsignedMin()),
+            is_signed ? signed_bits_of(range.getSignedMax()) : bits_of(range.getUnsignedMax()),
+            bits_of(bits.Zero), bits_of(bits.One));
+    }
+
+    std::vector<wire::Frequency> frequencies() {
+        BlockFrequencyInfo &known = analyses.getResult<BlockFrequencyAnalysis>(function);
+        u128 entry = known.getEntryFreq().getFrequency();
+        std::vector<wire::Frequency> all;
+        for (BasicBlock *block : numbered.blocks) {
+            u128 rate = (u128(known.getBlockFreq(block).getFrequency()) * 1000 + entry / 2) / entry;
+            all.push_back({u64(std::min<u128>(rate, ~u64(0))), known.getBlockProfileCount(block)});
+        }
+        return all;
+    }
+
   private:
     Program &program;
     FunctionAnalysisManager &analyses;
@@ -171,24 +156,20 @@ class LlvmFunction final : public HostFunction {
                              function.getName().starts_with("_GLOBAL__") ||
                              function.getName().starts_with("__clang_");
         return has(Attribute::InlineHint) * flag::DeclaredInline |
+               !function.doesNotThrow() * flag::MayThrow |
                has(Attribute::AlwaysInline) * flag::AlwaysInline |
                is_never_inlined * flag::NeverInline | program.is_sanitized * flag::Sanitized |
                function.hasOptSize() * flag::OptimizeSize |
                avoids_instruments * flag::NoInstrument |
                program.module.getDataLayout().isBigEndian() * flag::BigEndian |
-               is_artificial * flag::Artificial;
+               is_artificial * flag::Artificial | has_byte_shuffle(function) * flag::ByteShuffle;
     }
 
-    // Clang lists every feature that is on, also those that others imply.
     u32 widest_vector() const {
         if (function.hasFnAttribute(Attribute::NoImplicitFloat) ||
             function.getFnAttribute("use-soft-float").getValueAsString() == "true")
             return 0;
-        std::string features =
-            "," + function.getFnAttribute("target-features").getValueAsString().str() + ",";
-        auto has = [&](const char *feature) {
-            return features.find(std::string(",+") + feature + ",") != features.npos;
-        };
+        auto has = [&](const char *feature) { return has_feature(function, feature); };
         return has("avx2") ? 32 : has("sse2") || has("neon") || has("altivec") ? 16 : 0;
     }
 
@@ -199,13 +180,14 @@ class LlvmFunction final : public HostFunction {
     }
 
     // LLVM goes on after an error, and its passes would crash on the broken body.
-    void reject(const std::string &blame, const std::string &reason) {
-        rejection = {blame, reason};
+    [[noreturn]] void reject(const std::string &blame, const std::string &reason) {
         DISubprogram *source = function.getSubprogram();
         function.dropAllReferences();
         function.setSubprogram(source);
         new UnreachableInst(function.getContext(),
                             BasicBlock::Create(function.getContext(), "", &function));
+        program.has_changed = true;
+        throw Rejection{blame, reason};
     }
 };
 

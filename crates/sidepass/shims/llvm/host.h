@@ -1,9 +1,14 @@
 // Clang as the session's host: it describes the unit, answers queries and reports errors.
 #pragma once
 
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "function.h"
+#include "sanitizers.h"
+#include "uninstrumented.h"
 
 namespace sidepass {
 
@@ -20,27 +25,38 @@ class Message final : public DiagnosticInfo {
 
 class LlvmHost final : public Host {
   public:
-    explicit LlvmHost(Module &module) : program(module) {}
-
-    Program program;
-    Creator creator{program};
-    // The function that a pass is running on.
-    LlvmFunction *function = nullptr;
-
-    wire::Unit unit() override {
-        wire::Unit unit;
-        unit.source = program.module.getSourceFileName();
-        unit.host = "clang " LLVM_VERSION_STRING;
-        if (auto line = MemoryBuffer::getFileAsStream("/proc/self/cmdline"))
-            for (StringRef rest = (*line)->getBuffer(); !rest.empty();
-                 rest = rest.split('\0').second)
-                unit.command.push_back(rest.split('\0').first.str());
-        unit.language = language();
-        return unit;
+    explicit LlvmHost(Module &module) : program(module) {
+        program.is_sanitized = is_sanitized(module, command);
     }
 
-    void answer(const wire::Query &query, size_t, HostFunction *, Writer &out) override {
+    Program program;
+    std::unique_ptr<Additions> additions = new_additions(program);
+    std::vector<std::unique_ptr<Part>> parts;
+    Uninstrumented uninstrumented;
+    // Those of the stage that is running.
+    FunctionAnalysisManager *analyses = nullptr;
+
+    wire::Unit unit() override {
+        return {program.module.getSourceFileName(), "clang " LLVM_VERSION_STRING, language(),
+                command};
+    }
+
+    void answer(const wire::Query &query, HostFunction *current, Writer &out) override {
+        function = static_cast<LlvmFunction *>(current);
+        if (additions->answer(query, function ? &function->locals : nullptr, out)) return;
+        for (const auto &part : parts)
+            if (part->answer(query, out)) return;
         query.visit([&](const auto &asked) { out.put(this->answer_to(asked)); });
+    }
+
+    std::unique_ptr<HostFunction> open(const std::string &symbol) override {
+        auto found = dyn_cast<Function>(&program.find(symbol));
+        return found && !found->isDeclaration() ? open(*found) : nullptr;
+    }
+
+    std::unique_ptr<HostFunction> open(Function &body) {
+        return std::make_unique<LlvmFunction>(program, body, *analyses,
+                                              uninstrumented.contains(body));
     }
 
     void error(const wire::Location &place, const std::string &message,
@@ -51,7 +67,21 @@ class LlvmHost final : public Host {
     }
 
   private:
-    struct Nothing {};
+    std::vector<std::string> command = own_command();
+    // The function that the current query is about.
+    LlvmFunction *function = nullptr;
+
+    static std::vector<std::string> own_command() {
+        SmallVector<const char *, 64> words;
+        auto line = MemoryBuffer::getFileAsStream("/proc/self/cmdline");
+        for (StringRef rest = line ? (*line)->getBuffer() : ""; !rest.empty();
+             rest = rest.split('\0').second)
+            words.push_back(rest.data());
+        BumpPtrAllocator memory;
+        consumeError(
+            cl::ExpansionContext(memory, cl::TokenizeGNUCommandLine).expandResponseFiles(words));
+        return {words.begin(), words.end()};
+    }
 
     // LLVM IR does not say, but only C++ has mangled names.
     std::string language() const {
@@ -71,23 +101,19 @@ class LlvmHost final : public Host {
                 const std::string &message) {
         Module &module = program.module;
         LLVMContext &context = module.getContext();
-        if (!function && (place.line == 0 || module.empty()))
+        if (place.line == 0 || module.empty())
             return context.diagnose(Message(
                 severity, place.line == 0
                               ? message
                               : place.file + ":" + std::to_string(place.line) + ": " + message));
-        DebugLoc where;
-        if (place.line != 0) {
-            Metadata *file = DIFile::get(context, place.file, "");
-            where = DILocation::get(context, place.line, place.column,
-                                    DILexicalBlockFile::get(context, file, file, 0));
-        }
-        context.diagnose(DiagnosticInfoUnsupported(function ? function->function : *module.begin(),
-                                                   message, where, severity));
+        Metadata *file = DIFile::get(context, place.file, "");
+        DebugLoc where = DILocation::get(context, place.line, place.column,
+                                         DILexicalBlockFile::get(context, file, file, 0));
+        context.diagnose(DiagnosticInfoUnsupported(*module.begin(), message, where, severity));
     }
 
     LlvmFunction &current() const {
-        require(function, "that can be asked only about the function that the pass is running on");
+        require(function, no_function);
         return *function;
     }
 
@@ -104,10 +130,10 @@ class LlvmHost final : public Host {
                                           variable ? variable : &program.find(asked.symbol));
     }
     bool answer_to(const wire::query::MayShareObject &asked) {
-        return current().may_share_object(current().pointer_with(asked.first),
-                                          current().pointer_with(asked.second));
+        return current().may_share_object(current().pointer_with(asked.values.first),
+                                          current().pointer_with(asked.values.second));
     }
-    wire::Declaration answer_to(const wire::query::Describe &asked) {
+    wire::Declaration answer_to(const wire::query::Declaration &asked) {
         auto local = function ? function->locals.describe(asked.symbol) : std::nullopt;
         return local ? *local : program.describe(program.find(asked.symbol));
     }
@@ -120,44 +146,37 @@ class LlvmHost final : public Host {
     std::optional<wire::Constant> answer_to(const wire::query::Initializer &asked) {
         return program.initializer(program.find(asked.symbol));
     }
+    std::optional<std::string> answer_to(const wire::query::ConstantBytes &asked) {
+        return Program::constant_bytes(
+            dyn_cast_or_null<GlobalVariable>(find_global(program.module, asked.symbol)));
+    }
     wire::SourceType answer_to(const wire::query::Type &asked) {
         return program.types.describe(asked.ty);
     }
     std::vector<wire::CallNode> answer_to(const wire::query::CallGraph &) {
         return program.call_graph();
     }
-
-    std::string answer_to(const wire::query::DeclareFunction &asked) {
-        return creator.declare(asked), asked.name;
+    std::optional<wire::ValueFacts> answer_to(const wire::query::ValueFacts &asked) {
+        return current().facts_of(asked.value);
     }
-    std::string answer_to(const wire::query::CreateGlobal &asked) {
-        return creator.global(asked.global);
+    std::vector<wire::Frequency> answer_to(const wire::query::Frequencies &) {
+        return current().frequencies();
     }
-    std::string answer_to(const wire::query::CreateLocal &asked) {
-        return current().locals.create(asked.name, creator.bytes_type(asked.size),
-                                       SourceTypes::alignment(asked.align));
+    std::pair<std::vector<wire::Ty>, std::optional<wire::Ty>>
+    answer_to(const wire::query::Signature &asked) {
+        return program.signature_of(program.find(asked.symbol));
     }
-    Nothing answer_to(const wire::query::CreateConstructor &asked) {
-        return creator.constructor(asked), Nothing{};
-    }
-    wire::TypeId answer_to(const wire::query::CreateType &asked) {
-        return program.types.create(asked.shape);
-    }
-    wire::TypeId answer_to(const wire::query::CreateStruct &asked) {
-        return program.types.create_struct(asked.name, asked.members);
-    }
-    Nothing answer_to(const wire::query::Definition &) {
-        throw Refusal{"only GCC can tell a struct's definition"};
-    }
-    Nothing answer_to(const wire::query::ReorderFields &) {
-        throw Refusal{"only GCC can reorder fields"};
-    }
-    Nothing answer_to(const wire::query::AppendAssembly &) {
-        throw Refusal{"only GCC can add assembly"};
+    template <class Query> Nothing answer_to(const Query &) {
+        throw Refusal{"only GCC's front end can do that"};
     }
     Nothing answer_to(const wire::query::Diagnose &asked) {
-        return report(asked.is_error ? DS_Error : DS_Warning, asked.location, asked.message),
-               Nothing{};
+        DiagnosticSeverity severity = asked.is_error ? DS_Error : DS_Warning;
+        if (function && asked.location.line == 0)
+            program.module.getContext().diagnose(
+                DiagnosticInfoUnsupported(function->function, asked.message, {}, severity));
+        else
+            report(severity, asked.location, asked.message);
+        return {};
     }
 };
 

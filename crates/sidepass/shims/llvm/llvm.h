@@ -1,28 +1,16 @@
 // LLVM's headers, and the small conversions that every part of the shim needs.
 #pragma once
 
-#include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/GlobalsModRef.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/AttributeMask.h>
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
-#include <llvm/IR/Verifier.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include "../session.h"
 #include "compat.h"
@@ -31,7 +19,7 @@ namespace sidepass {
 
 using namespace llvm;
 using wire::Opcode;
-namespace flag = wire::flag;
+namespace flag = wire::op_flags;
 
 // Numbers for LLVM's objects. Each kind of map costs the first build time, so there are few kinds.
 using Numbers = DenseMap<const void *, u32>;
@@ -52,6 +40,9 @@ inline APInt integer(unsigned width, u128 bits) {
 inline bool is_plain_int(const Type *type) {
     return type->isIntegerTy() && type->getIntegerBitWidth() <= 128;
 }
+inline bool is_whole_int(const Type *type) {
+    return type->isIntegerTy() && is_contained({8u, 16u, 32u, 64u}, type->getIntegerBitWidth());
+}
 inline bool is_plain_pointer(const Type *type) {
     return type->isPointerTy() && type->getPointerAddressSpace() == 0;
 }
@@ -63,16 +54,17 @@ inline AllocaInst *as_local(Value *value) {
     return slot && slot->isStaticAlloca() && is_plain_pointer(slot->getType()) ? slot : nullptr;
 }
 
-// Whether the dialect shows an address as in bounds. A sum of several terms is spelled in another
-// order than LLVM's, and its parts may then be out of bounds.
-inline bool is_shown_in_bounds(const GEPOperator &offset) {
-    unsigned variables = 0, constants = 0;
-    for (const Use &index : offset.indices())
-        if (auto known = dyn_cast<ConstantInt>(index))
-            constants |= !known->isZero();
-        else
-            variables++;
-    return offset.isInBounds() && variables + constants <= 1;
+inline Triple target_of(const Module &module) { return Triple(module.getTargetTriple()); }
+
+// Clang lists every feature that is on, also those that others imply.
+inline bool has_feature(const Function &function, const std::string &feature) {
+    StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    return StringRef("," + features.str() + ",").contains(",+" + feature + ",");
+}
+
+inline bool has_byte_shuffle(const Function &function) {
+    return has_feature(function, "ssse3") ||
+           (has_feature(function, "neon") && target_of(*function.getParent()).isAArch64());
 }
 
 // The name that the linker sees.
@@ -96,10 +88,16 @@ inline std::optional<std::string> literal_bytes(const Value *value) {
     if (!global || !global->hasPrivateLinkage() || !global->isConstant() ||
         !global->getName().starts_with(".str"))
         return std::nullopt;
-    auto type = dyn_cast<ArrayType>(global->getValueType());
-    if (!type || !type->getElementType()->isIntegerTy(8)) return std::nullopt;
-    auto text = dyn_cast<ConstantDataArray>(global->getInitializer());
-    return text ? text->getAsString().str() : std::string(type->getNumElements(), '\0');
+    Constant *bytes = global->getValueType()->isArrayTy()
+                          ? const_cast<Constant *>(global->getInitializer())
+                          : nullptr;
+    // Wide characters, in the target's byte order.
+    if (bytes && !bytes->getType()->getArrayElementType()->isIntegerTy(8))
+        bytes = ReadByteArrayFromGlobal(global, 0);
+    if (!bytes) return std::nullopt;
+    auto text = dyn_cast<ConstantDataArray>(bytes);
+    return text ? text->getAsString().str()
+                : std::string(bytes->getType()->getArrayNumElements(), 0);
 }
 
 inline Constant *new_literal(Module &module, const std::string &bytes) {
@@ -107,7 +105,9 @@ inline Constant *new_literal(Module &module, const std::string &bytes) {
     auto global = new GlobalVariable(module, text->getType(), true, GlobalValue::PrivateLinkage,
                                      text, ".str.sidepass");
     global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-    global->setAlignment(Align(1));
+    // Its zeros may be the last of some wide characters.
+    size_t zeros = bytes.size() - (bytes.find_last_not_of('\0') + 1);
+    global->setAlignment(Align(zeros >= 4 ? 4 : zeros >= 2 ? 2 : 1));
     return global;
 }
 

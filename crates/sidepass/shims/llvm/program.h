@@ -6,11 +6,13 @@
 
 namespace sidepass {
 
-inline bool has_sanitizer(const Function &function) {
-    auto has = [&](auto... kinds) { return (function.hasFnAttribute(kinds) || ...); };
-    return has(Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-               Attribute::SanitizeThread, Attribute::SanitizeMemTag);
-}
+// The attributes of C that LLVM keeps.
+constexpr std::pair<const char *, Attribute::AttrKind> function_attributes[] = {
+    {"noinline", Attribute::NoInline},
+    {"always_inline", Attribute::AlwaysInline},
+    {"cold", Attribute::Cold},
+    {"hot", Attribute::Hot},
+    {"noreturn", Attribute::NoReturn}};
 
 class Program {
   public:
@@ -22,8 +24,49 @@ class Program {
     Module &module;
     SourceTypes types;
     ValueTypes value_types;
-    // A function that opts out of a sanitizer is still linked with it, and may be inlined.
-    bool is_sanitized = any_of(module, has_sanitizer);
+    bool is_sanitized = false;
+    // LLVM has specialized private symbols for the uses that it has seen.
+    bool is_after_ipa = false;
+    // Set by every change, and cleared when LLVM has been told.
+    bool has_changed = false;
+    // The symbols that only a pass has declared, which say nothing about their callee.
+    Names declared_by_passes;
+    // What Clang's front end has said about some symbols: attributes and flags.
+    std::unordered_map<std::string, wire::Declaration> from_source;
+
+    void require_open_to_new_uses(const GlobalValue &global) const {
+        auto function = dyn_cast<Function>(&global);
+        auto is_access = [&](const User *user) {
+            return getLoadStorePointerOperand(user) == &global;
+        };
+        if (is_after_ipa && global.hasInternalLinkage() && !global.getName().contains(".pass") &&
+            (function ? !function->hasAddressTaken() : all_of(global.users(), is_access)))
+            throw Refusal{"'" + symbol_of(global) +
+                          "' is private, so only an early pass can give it new uses"};
+    }
+
+    std::string private_name(const std::string &stem) {
+        return stem + ".pass" + std::to_string(private_names++);
+    }
+
+    std::pair<std::vector<wire::Ty>, std::optional<wire::Ty>>
+    signature_of(const GlobalValue &global) {
+        auto type = dyn_cast<FunctionType>(global.getValueType());
+        require(type, "only a function has a signature");
+        auto scalar = [&](Type *part) {
+            require(is_plain_int(part) || is_plain_pointer(part) || is_plain_float(part),
+                    more_than_scalars);
+            Strings unused;
+            return value_types.to_wire(part, unused);
+        };
+        std::vector<wire::Ty> params;
+        for (Type *param : type->params()) params.push_back(scalar(param));
+        if (auto function = dyn_cast<Function>(&global))
+            for (const Argument &param : function->args())
+                require(!param.hasPointeeInMemoryValueAttr(), more_than_scalars);
+        Type *result = type->getReturnType();
+        return {params, result->isVoidTy() ? std::nullopt : std::optional(scalar(result))};
+    }
 
     GlobalValue &find(const std::string &symbol) const {
         if (GlobalValue *global = find_global(module, symbol)) return *global;
@@ -31,13 +74,13 @@ class Program {
     }
 
     bool is_annotated(const GlobalValue &global, const std::string &name) const {
-        for (const auto &annotation : annotations_of(global))
-            if (annotation.first == name) return true;
-        return false;
+        const wire::Declaration *noted = notes_on(global);
+        return noted && any_of(noted->attributes,
+                               [&](const auto &attribute) { return attribute.first == name; });
     }
 
     wire::Declaration describe(const GlobalValue &global) {
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         wire::Declaration found;
         found.symbol = symbol_of(global);
         found.name = source_name(global);
@@ -45,7 +88,11 @@ class Program {
                                                            : wire::DeclKind::Global;
         found.flags = !global.isDeclarationForLinker() * Defined |
                       !global.hasLocalLinkage() * Public | global.isThreadLocal() * ThreadLocal;
-        found.attributes = annotations_of(global);
+        if (const wire::Declaration *noted = notes_on(global))
+            found.attributes = noted->attributes, found.flags |= noted->flags;
+        found.linkage = linkage_of(global);
+        if (global.hasSection()) found.section = global.getSection().str();
+        if (is_used(global)) found.attributes.push_back({"used", {}});
         if (auto function = dyn_cast<Function>(&global)) add_function_facts(*function, found);
         if (auto variable = dyn_cast<GlobalVariable>(&global)) add_variable_facts(*variable, found);
         return found;
@@ -55,7 +102,7 @@ class Program {
         std::vector<wire::Declaration> found;
         for (const GlobalVariable &variable : module.globals())
             if (variable.hasName() && !variable.getName().starts_with("llvm.") &&
-                !variable.hasPrivateLinkage())
+                !literal_bytes(&variable) && variable.getSection() != "llvm.metadata")
                 found.push_back(describe(variable));
         return found;
     }
@@ -64,6 +111,45 @@ class Program {
         auto variable = dyn_cast<GlobalVariable>(&global);
         if (!variable || !variable->hasInitializer()) return std::nullopt;
         return constant(*variable->getInitializer());
+    }
+
+    static std::optional<std::string> constant_bytes(const GlobalVariable *variable) {
+        Constant *bytes = variable ? ReadByteArrayFromGlobal(variable, 0) : nullptr;
+        if (auto data = dyn_cast_or_null<ConstantDataArray>(bytes))
+            return data->getRawDataValues().str();
+        if (!bytes) return std::nullopt;
+        return std::string(bytes->getType()->getArrayNumElements(), 0);
+    }
+
+    wire::Constant constant(const Constant &value, int depth = 0) const {
+        namespace c = wire::constant;
+        Type *type = value.getType();
+        const DataLayout &layout = module.getDataLayout();
+        if (auto number = dyn_cast<ConstantInt>(&value); number && is_plain_int(type))
+            return {c::Int{number->getBitWidth(), signed_bits_of(number->getValue())}};
+        if (auto real = dyn_cast<ConstantFP>(&value); real && is_plain_float(type))
+            return {c::Float{type->getScalarSizeInBits(),
+                             real->getValueAPF().bitcastToAPInt().getZExtValue()}};
+        if (type->isPointerTy()) return pointer_constant(value);
+        if (value.isNullValue() || isa<UndefValue>(value))
+            return {c::Zeros{layout.getTypeAllocSize(type), layout.getABITypeAlign(type).value()}};
+        if (auto text = dyn_cast<ConstantDataArray>(&value); text && text->isString())
+            return {c::Bytes{text->getAsString().str()}};
+        bool has_members = type->isAggregateType() || isa<FixedVectorType>(type);
+        if (depth == wire::max_constant_depth || !has_members || !value.getAggregateElement(0u))
+            return {c::Unknown{}};
+        c::Aggregate whole;
+        for (unsigned index = 0; Constant *member = value.getAggregateElement(index); index++)
+            whole.members.push_back(constant(*member, depth + 1));
+        return {std::move(whole)};
+    }
+
+    // What a constant pointer points into, and how far.
+    static std::pair<const Value *, i128> target_of(const Constant &pointer,
+                                                    const DataLayout &layout) {
+        APInt offset(layout.getIndexTypeSizeInBits(pointer.getType()), 0);
+        const Value *base = pointer.stripAndAccumulateConstantOffsets(layout, offset, true);
+        return {base, signed_bits_of(offset)};
     }
 
     std::vector<wire::CallNode> call_graph() {
@@ -76,24 +162,39 @@ class Program {
                     if (auto call = dyn_cast<CallBase>(&instruction);
                         call && !call->isInlineAsm() && !isa<IntrinsicInst>(call)) {
                         auto callee = dyn_cast<GlobalValue>(call->getCalledOperand());
-                        node.calls.emplace_back(callee ? std::optional(symbol_of(*callee))
-                                                       : std::nullopt,
-                                                location_of(call->getDebugLoc().get(), module));
+                        node.calls.push_back(
+                            {callee ? std::optional(symbol_of(*callee)) : std::nullopt,
+                             location_of(call->getDebugLoc().get(), module)});
                     }
         }
         return nodes;
     }
 
   private:
-    using Annotations = decltype(wire::Declaration::attributes);
-    std::vector<wire::Declaration> annotated;
-    Names annotated_positions;
+    size_t private_names = 0;
 
-    Annotations annotations_of(const GlobalValue &global) const {
-        auto found = annotated_positions.find(isa<Function>(global) ? original_symbol(global)
-                                                                    : symbol_of(global));
-        return found == annotated_positions.end() ? Annotations()
-                                                  : annotated[found->second].attributes;
+    const wire::Declaration *notes_on(const GlobalValue &global) const {
+        if (from_source.empty()) return nullptr;
+        auto found =
+            from_source.find(isa<Function>(global) ? original_symbol(global) : symbol_of(global));
+        return found == from_source.end() ? nullptr : &found->second;
+    }
+
+    static wire::Linkage linkage_of(const GlobalValue &global) {
+        using wire::Linkage;
+        return global.hasLocalLinkage()                                    ? Linkage::Private
+               : global.hasLinkOnceLinkage() || global.hasWeakODRLinkage() ? Linkage::Shared
+               : global.isWeakForLinker() && !global.hasCommonLinkage()    ? Linkage::Weak
+               : global.hasHiddenVisibility()                              ? Linkage::Hidden
+                                                                           : Linkage::Public;
+    }
+
+    bool is_used(const GlobalValue &global) const {
+        for (const char *name : {"llvm.used", "llvm.compiler.used"})
+            if (const GlobalVariable *list = module.getNamedGlobal(name);
+                list && list->hasInitializer())
+                if (is_contained(global.users(), list->getInitializer())) return true;
+        return false;
     }
 
     // Each entry holds the subject, the text, a file, a line, and a struct of the arguments.
@@ -112,17 +213,20 @@ class Program {
                 for (unsigned index = 0;
                      Constant *arg = pack->getInitializer()->getAggregateElement(index); index++)
                     args.push_back(constant(*arg));
-            auto [position, is_new] =
-                annotated_positions.try_emplace(symbol_of(*subject), annotated.size());
-            if (is_new) annotated.emplace_back();
-            annotated[position->second].attributes.emplace_back(text->c_str(), std::move(args));
+            from_source[symbol_of(*subject)].attributes.emplace_back(text->c_str(),
+                                                                     std::move(args));
         }
     }
 
     void add_function_facts(const Function &function, wire::Declaration &found) {
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         found.flags |= function.hasAddressTaken(nullptr, false, true, true) * AddressTaken |
                        function.hasFnAttribute(Attribute::InlineHint) * DeclaredInline;
+        // At -O0 Clang marks every function as not to be inlined.
+        for (const auto &[name, kind] : function_attributes)
+            if (function.hasFnAttribute(kind) &&
+                !(kind == Attribute::NoInline && function.hasOptNone()))
+                found.attributes.push_back({name, {}});
         const DISubprogram *source = function.getSubprogram();
         found.location = location_of(source, module);
         if (source && source->isArtificial()) found.flags |= Artificial;
@@ -132,7 +236,7 @@ class Program {
     }
 
     void add_variable_facts(const GlobalVariable &variable, wire::Declaration &found) {
-        using namespace wire::decl_flag;
+        using namespace wire::decl_flags;
         found.flags |=
             InMemory | variable.isConstant() * ReadOnly | variable.hasPrivateLinkage() * Artificial;
         for (const User *user : variable.users())
@@ -149,149 +253,15 @@ class Program {
         found.location = location_of(described->getVariable(), module);
     }
 
-    wire::Constant constant(const Constant &value, int depth = 0) const {
-        namespace c = wire::constant;
-        Type *type = value.getType();
-        const DataLayout &layout = module.getDataLayout();
-        if (auto number = dyn_cast<ConstantInt>(&value); number && is_plain_int(type))
-            return {c::Int{number->getBitWidth(), signed_bits_of(number->getValue())}};
-        if (auto real = dyn_cast<ConstantFP>(&value); real && is_plain_float(type))
-            return {c::Float{type->getScalarSizeInBits(),
-                             real->getValueAPF().bitcastToAPInt().getZExtValue()}};
-        if (type->isPointerTy()) return pointer_constant(value);
-        if (value.isNullValue() || isa<UndefValue>(value))
-            return {c::Zeros{layout.getTypeAllocSize(type), layout.getABITypeAlign(type).value()}};
-        if (auto text = dyn_cast<ConstantDataArray>(&value); text && text->isString())
-            return {c::Bytes{text->getAsString().str()}};
-        if (depth == wire::max_constant_depth || !value.getAggregateElement(0u))
-            return {c::Unknown{}};
-        c::Aggregate whole;
-        for (unsigned index = 0; Constant *member = value.getAggregateElement(index); index++)
-            whole.members.push_back(constant(*member, depth + 1));
-        return {whole};
-    }
-
     wire::Constant pointer_constant(const Constant &value) const {
         namespace c = wire::constant;
         if (value.isNullValue()) return {c::Null{}};
-        if (auto bytes = literal_bytes(&value)) return {c::String{*bytes}};
-        APInt offset(module.getDataLayout().getIndexTypeSizeInBits(value.getType()), 0);
-        auto base = dyn_cast<GlobalValue>(
-            value.stripAndAccumulateConstantOffsets(module.getDataLayout(), offset, true));
-        if (base && base->hasName()) return {c::Address{symbol_of(*base), signed_bits_of(offset)}};
+        auto [target, offset] = target_of(value, module.getDataLayout());
+        if (auto bytes = literal_bytes(target); bytes && u128(offset) < bytes->size())
+            return {c::String{bytes->substr(offset)}};
+        if (auto base = dyn_cast<GlobalValue>(target); base && base->hasName())
+            return {c::Address{symbol_of(*base), offset}};
         return {c::Unknown{}};
-    }
-};
-
-// The parameters and locals of one function. Only debug info has their names and types.
-class Locals {
-  public:
-    Locals(Program &program, Function &function) : program(program), function(function) {}
-
-    const std::string &symbol(const AllocaInst *slot) {
-        gather();
-        return entries[positions.lookup(slot)].declaration.symbol;
-    }
-
-    // Null if there is no such local in memory.
-    AllocaInst *slot(const std::string &symbol) {
-        const Entry *entry = find(symbol);
-        return entry ? entry->slot : nullptr;
-    }
-
-    std::optional<wire::Declaration> describe(const std::string &symbol) {
-        const Entry *entry = find(symbol);
-        return entry ? std::optional(with_type(*entry)) : std::nullopt;
-    }
-
-    std::vector<wire::Declaration> all() {
-        gather();
-        std::vector<wire::Declaration> found;
-        for (const Entry &entry : entries) found.push_back(with_type(entry));
-        return found;
-    }
-
-    std::string create(const std::string &name, Type *type, Align align) {
-        gather();
-        auto slot = new AllocaInst(type, 0, nullptr, align, "", function.getEntryBlock().begin());
-        wire::Declaration &added = add(slot, nullptr, name);
-        added.flags |= wire::decl_flag::Artificial;
-        return added.symbol;
-    }
-
-  private:
-    struct Entry {
-        wire::Declaration declaration;
-        AllocaInst *slot;
-        const DILocalVariable *variable;
-    };
-    Program &program;
-    Function &function;
-    bool is_gathered = false;
-    std::vector<Entry> entries;
-    Numbers positions;
-    Names by_symbol;
-
-    const Entry *find(const std::string &symbol) {
-        gather();
-        auto found = by_symbol.find(symbol);
-        return found == by_symbol.end() ? nullptr : &entries[found->second];
-    }
-
-    void gather() {
-        if (std::exchange(is_gathered, true)) return;
-        std::vector<const DILocalVariable *> variables;
-        Numbers homes;
-        const DISubprogram *source = function.getSubprogram();
-        if (source)
-            for (const DINode *node : source->getRetainedNodes())
-                if (auto variable = dyn_cast<DILocalVariable>(node)) variables.push_back(variable);
-        for (BasicBlock &block : function)
-            for (Instruction &instruction : block)
-                for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange())) {
-                    if (record.getDebugLoc().getInlinedAt()) continue;
-                    if (!record.isDbgValue() && !record.getFragment())
-                        homes.try_emplace(record.getAddress(), variables.size());
-                    variables.push_back(record.getVariable());
-                }
-        // Slots come first, so that their order does not depend on -g.
-        for (Instruction &instruction : function.getEntryBlock())
-            if (AllocaInst *slot = as_local(&instruction))
-                add(slot, homes.count(slot) ? variables[homes[slot]] : nullptr, "local");
-        for (const DILocalVariable *variable : variables)
-            if (!positions.count(variable)) add(nullptr, variable, "local");
-    }
-
-    wire::Declaration &add(AllocaInst *slot, const DILocalVariable *variable,
-                           const std::string &fallback) {
-        using namespace wire::decl_flag;
-        wire::Declaration local;
-        if (variable) local.name = variable->getName().str();
-        std::string stem = local.symbol = local.name.empty() ? fallback : local.name;
-        for (size_t suffix = entries.size();
-             by_symbol.count(local.symbol) || find_global(program.module, local.symbol); suffix++)
-            local.symbol = stem + "." + std::to_string(suffix);
-        local.kind =
-            variable && variable->isParameter() ? wire::DeclKind::Parameter : wire::DeclKind::Local;
-        local.flags = Defined | (slot ? InMemory | AddressTaken : 0) |
-                      (variable && variable->isArtificial()) * Artificial;
-        if (auto size =
-                slot ? slot->getAllocationSize(program.module.getDataLayout()) : std::nullopt;
-            size && !size->isScalable())
-            local.size = *size;
-        for (const void *key : {(const void *)slot, (const void *)variable})
-            positions[key] = entries.size();
-        by_symbol[local.symbol] = entries.size();
-        return entries.emplace_back(Entry{local, slot, variable}).declaration;
-    }
-
-    wire::Declaration with_type(const Entry &entry) const {
-        wire::Declaration local = entry.declaration;
-        if (!entry.variable) return local;
-        local.ty = program.types.id_of(entry.variable->getType());
-        local.location = location_of(entry.variable, program.module);
-        if (!entry.slot) local.size = program.types.describe(*local.ty).size;
-        return local;
     }
 };
 

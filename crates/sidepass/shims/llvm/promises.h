@@ -1,7 +1,9 @@
 // Takes back what LLVM believes about edited code, where an edit may have made it false.
 #pragma once
 
-#include "llvm.h"
+#include <llvm/IR/AttributeMask.h>
+
+#include "poison.h"
 
 namespace sidepass {
 
@@ -31,43 +33,65 @@ inline void forget_place(Instruction &instruction) {
     if (auto call = dyn_cast<CallBase>(&instruction)) forget_argument_facts(*call);
 }
 
-// For an operand that is about to be replaced. An atomic access must stay aligned.
-inline void forget_alignment(Use &use) {
+// For an operand that is about to be replaced. An atomic access must stay aligned, and the dialect
+// counts an alloca in bytes.
+inline void forget_operand(Use &use) {
     if (auto load = dyn_cast<LoadInst>(use.getUser()); load && !load->isAtomic())
         load->setAlignment(Align(1));
     if (auto store = dyn_cast<StoreInst>(use.getUser());
         store && !store->isAtomic() && use.getOperandNo() == store->getPointerOperandIndex())
         store->setAlignment(Align(1));
+    if (auto slot = dyn_cast<AllocaInst>(use.getUser()))
+        slot->setAllocatedType(Type::getInt8Ty(slot->getContext()));
     if (auto call = dyn_cast<CallBase>(use.getUser());
         call && call->isArgOperand(&use) && !call->isByValArgument(use.getOperandNo()))
         call->removeParamAttr(use.getOperandNo(), Attribute::Alignment);
 }
 
-// For a function whose values or conditions have changed. The promises that the dialect shows were
-// the pass's to keep. It could not see the others, such as `exact`, `disjoint` and `!range`.
-inline void forget_hidden_promises(Function &function) {
-    for (BasicBlock &block : function)
-        for (Instruction &instruction : block) {
-            instruction.dropPoisonGeneratingMetadata();
-            if (auto call = dyn_cast<CallBase>(&instruction)) forget_argument_facts(*call);
-            if (auto offset = dyn_cast<GetElementPtrInst>(&instruction))
-                offset->setNoWrapFlags(is_shown_in_bounds(*cast<GEPOperator>(offset))
-                                           ? GEPNoWrapFlags::inBounds()
-                                           : GEPNoWrapFlags::none());
-            else if (!isa<FPMathOperator>(instruction) &&
-                     !(instruction.isBinaryOp() && isa<OverflowingBinaryOperator>(instruction)))
-                instruction.dropPoisonGeneratingFlags();
-        }
-    function.removeRetAttrs(facts_about_values());
-    for (Argument &parameter : function.args()) parameter.removeAttr(Attribute::Returned);
+// Keeps only the flags that the dialect showed. A constant that is poison was shown as `undef`.
+inline void keep_only_promises(Instruction &instruction, u32 shown) {
+    instruction.dropPoisonGeneratingMetadata();
+    if (!isa<FPMathOperator>(instruction)) instruction.dropPoisonGeneratingFlags();
+    if (shown & flag::InBounds)
+        cast<GetElementPtrInst>(instruction).setNoWrapFlags(GEPNoWrapFlags::inBounds());
+    if (shown & flag::NoSignedWrap) instruction.setHasNoSignedWrap();
+    if (shown & flag::NoUnsignedWrap) instruction.setHasNoUnsignedWrap();
+    if (isa<PHINode, SelectInst>(instruction))
+        for (Use &operand : instruction.operands())
+            if (isa<PoisonValue>(operand)) operand.set(UndefValue::get(operand->getType()));
 }
 
-// For a local that new code names. That code may lie outside its scope, and may hand it to a
-// callee.
-inline void forget_scope(Value &slot) {
-    for (User *user : make_early_inc_range(slot.users()))
-        if (auto marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd())
-            marker->eraseFromParent();
+// For old values that new code uses. Where the program did not rely on them, they may be poison,
+// and the pass has been told that they wrap around.
+inline void keep_from_poison(std::vector<Value *> pending) {
+    Numbers seen;
+    while (!pending.empty()) {
+        auto instruction = dyn_cast_or_null<Instruction>(pending.back());
+        pending.pop_back();
+        if (!instruction || !seen.try_emplace(instruction).second || is_never_poison(*instruction))
+            continue;
+        keep_only_promises(*instruction, 0);
+        if (!instruction->mayReadOrWriteMemory())
+            pending.insert(pending.end(), instruction->op_begin(), instruction->op_end());
+    }
+}
+
+// For a function whose values or conditions are to change. The promises that the dialect shows are
+// the pass's to keep. It could not see the others, such as `exact`, `disjoint` and `!range`.
+inline void forget_hidden_promises(Function &function) {
+    std::vector<std::pair<Instruction *, u32>> shown;
+    for (BasicBlock &block : function)
+        for (Instruction &instruction : block)
+            shown.emplace_back(&instruction, shown_promises(instruction));
+    for (auto [instruction, flags] : shown) {
+        keep_only_promises(*instruction, flags);
+        for (unsigned kind : {LLVMContext::MD_noundef, LLVMContext::MD_dereferenceable,
+                              LLVMContext::MD_dereferenceable_or_null})
+            instruction->setMetadata(kind, nullptr);
+        if (auto call = dyn_cast<CallBase>(instruction)) forget_argument_facts(*call);
+    }
+    function.removeRetAttrs(facts_about_values());
+    for (Argument &parameter : function.args()) parameter.removeAttr(Attribute::Returned);
 }
 
 // `tail` promises that the callee touches none of the caller's locals.

@@ -1,22 +1,14 @@
 // Writes a function's body in the `host` dialect. It changes nothing in LLVM.
 #pragma once
 
-#include "program.h"
-#include "statements.h"
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+
+#include "details.h"
+#include "forms.h"
+#include "locals.h"
+#include "numbered.h"
 
 namespace sidepass {
-
-// What the numbers of a snapshot stand for. An implicit op, and a value that is only a part of a
-// statement, stand for null.
-struct Numbered {
-    struct Statement {
-        Instruction *instruction;
-        Opcode opcode;
-    };
-    std::vector<BasicBlock *> blocks;
-    std::vector<Statement> ops;
-    std::vector<Value *> values;
-};
 
 class SnapshotWriter {
   public:
@@ -38,6 +30,8 @@ class SnapshotWriter {
             for (Instruction &instruction : *numbered.blocks[block]) {
                 if (isa<PHINode>(instruction))
                     snapshot.blocks[block].push_back(define(instruction));
+                else if (numbered.version >= 2 && as_checked_pair(&instruction))
+                    numbered.checked_pairs.push_back(&instruction);
                 else if (!as_local(&instruction) && !instruction.isDebugOrPseudoInst())
                     write_statement(instruction);
             }
@@ -53,6 +47,7 @@ class SnapshotWriter {
     // The numbers of blocks and of values.
     Numbers numbers;
     IncomingValues incoming;
+    Forms forms;
     u32 block = 0;
     wire::Site site;
     const DIFile *last_file = nullptr;
@@ -115,12 +110,17 @@ class SnapshotWriter {
         return op;
     }
 
+    void set_form(wire::Op &op, const std::string &form) {
+        if (numbered.version >= 2 && !form.empty()) op.form = strings.id(form);
+    }
+
     void write_leaf(Value &value, u32 number) {
         auto [opcode, detail] = describe_leaf(value);
         wire::Op &op = add(opcode, 0, {});
         op.block = 0;
         op.site = {};
         op.detail = std::move(detail);
+        if (opcode == Opcode::Opaque) set_form(op, Forms::form_of_constant(value, number));
         op.results.push_back({number, type_of(value.getType())});
     }
 
@@ -134,6 +134,11 @@ class SnapshotWriter {
         if (isa<UndefValue>(value)) return {Opcode::Undef, {}};
         if (is_plain_pointer(type)) {
             if (isa<ConstantPointerNull>(value)) return {Opcode::Const, wire::detail::Bits{0}};
+            if (auto cast = dyn_cast<ConstantExpr>(&value);
+                cast && cast->getOpcode() == Instruction::IntToPtr)
+                if (auto fixed = dyn_cast<ConstantInt>(cast->getOperand(0)))
+                    return {Opcode::Const, wire::detail::Bits{bits_of(fixed->getValue().zextOrTrunc(
+                                               layout.getPointerSizeInBits()))}};
             if (AllocaInst *slot = as_local(&value))
                 return {Opcode::Address, wire::detail::Symbol{strings.id(locals.symbol(slot))}};
             if (auto bytes = literal_bytes(&value))
@@ -200,21 +205,62 @@ class SnapshotWriter {
         return add_part(Opcode::Offset, 0, offset_operands(*offset), value->getType());
     }
 
+    // The address of a struct that is passed or returned in memory is no ordinary argument.
+    u32 struct_part(Use &address, Type *type) {
+        bool is_read = cast<CallBase>(address.getUser())->isByValArgument(address.getOperandNo());
+        u32 part = add_part(Opcode::Opaque, flag::Reads | flag::MayTrap, {spell(address)}, type);
+        numbered.ops.back().address = &address;
+        wire::Op &op = snapshot.ops.back();
+        op.detail = wire::detail::What{strings.id(is_read ? "byval" : "sret")};
+        op.touches = {{0, is_read, !is_read, layout.getTypeStoreSize(type).getKnownMinValue()}};
+        return part;
+    }
+
+    u32 bytes_of(AllocaInst &slot) {
+        IntegerType *word = layout.getIntPtrType(slot.getContext());
+        u64 each = layout.getTypeAllocSize(slot.getAllocatedType());
+        u32 count = use(slot.getArraySize());
+        if (slot.getArraySize()->getType() != word)
+            count = add_part(Opcode::ZeroExtend, 0, {count}, word);
+        return each == 1
+                   ? count
+                   : add_part(Opcode::Mul, 0, {count, use(ConstantInt::get(word, each))}, word);
+    }
+
+    Opcode opcode_for_version(const Instruction &instruction) const {
+        Opcode opcode = opcode_of(instruction, layout);
+        return only_if(numbered.version >=
+                           (isa<ExtractValueInst>(instruction) ? 2 : row_of(opcode).since),
+                       opcode);
+    }
+
     void write_statement(Instruction &instruction) {
         const DILocation *place = instruction.getDebugLoc().get();
         site =
             place ? site_at(place->getFile(), place->getLine(), place->getColumn()) : wire::Site{};
-        Opcode opcode = opcode_of(instruction, layout);
+        Opcode opcode = opcode_for_version(instruction);
         u32 flags = flags_of(instruction, opcode, layout);
-        std::vector<u32> operands;
-        if (opcode == Opcode::Offset) {
-            auto &offset = cast<GEPOperator>(instruction);
-            operands = offset_operands(offset);
-            if (is_shown_in_bounds(offset)) flags |= flag::InBounds;
-        } else {
-            for (Use *operand : operands_of(instruction, opcode))
-                operands.push_back(opcode == Opcode::Opaque ? use(*operand) : spell(*operand));
-        }
+        SmallVector<Use *, 8> uses = operands_of(instruction, opcode);
+        std::vector<wire::Touch> touches;
+        if (numbered.version >= 2 && (opcode == Opcode::Call || opcode == Opcode::Opaque ||
+                                      accesses_unmodelled_type(instruction)))
+            touches = touches_of(instruction, uses, layout);
+        std::vector<u32> operands, fixed;
+        if (opcode == Opcode::Offset)
+            operands = offset_operands(cast<GEPOperator>(instruction));
+        else if (opcode == Opcode::Alloca)
+            operands = {bytes_of(cast<AllocaInst>(instruction))};
+        else
+            for (Use *operand : uses) {
+                bool is_touched = any_of(touches, [&](const wire::Touch &touch) {
+                    return touch.operand == operands.size();
+                });
+                if (!is_touched && must_stay_constant(*operand)) fixed.push_back(operands.size());
+                Type *passed = opcode == Opcode::Call ? struct_behind(*operand) : nullptr;
+                operands.push_back(passed ? struct_part(*operand, passed)
+                                   : opcode == Opcode::Opaque && !is_touched ? use(*operand)
+                                                                             : spell(*operand));
+            }
         if (is_terminator(opcode))
             return write_terminator(instruction, opcode, flags, std::move(operands));
 
@@ -222,7 +268,11 @@ class SnapshotWriter {
         if (!instruction.getType()->isVoidTy()) results.push_back(define(instruction));
         wire::Op &op = add(opcode, flags, std::move(operands), &instruction);
         op.results = std::move(results);
-        op.detail = detail_of(instruction, opcode);
+        op.detail = opcode == Opcode::Call || opcode == Opcode::Opaque
+                        ? name_of(instruction, opcode)
+                        : detail_of(instruction, opcode);
+        op.fixed = std::move(fixed), op.touches = std::move(touches);
+        if (numbered.version >= 2) set_form(op, forms.form_of(instruction, opcode, uses));
         if (!instruction.isTerminator()) return;
         Opcode end = isa<ResumeInst>(instruction)          ? Opcode::Resume
                      : instruction.getNumSuccessors() == 0 ? Opcode::Unreachable
@@ -230,11 +280,8 @@ class SnapshotWriter {
         write_terminator(instruction, end, 0, {});
     }
 
-    wire::Detail detail_of(const Instruction &instruction, Opcode opcode) {
+    wire::Detail name_of(const Instruction &instruction, Opcode opcode) {
         auto call = dyn_cast<CallBase>(&instruction);
-        if (opcode == Opcode::Compare)
-            return wire::Predicate(find(predicates, cast<CmpInst>(instruction).getPredicate()) -
-                                   predicates);
         if (opcode == Opcode::Call && named_callee(*call))
             return wire::detail::Symbol{strings.id(symbol_of(*named_callee(*call)))};
         if (opcode != Opcode::Opaque) return {};

@@ -57,6 +57,13 @@ class SourceTypes {
         return *entries[id].described;
     }
 
+    // C++ passes a class by its address if copying it runs code.
+    bool is_copied_as_bytes(wire::TypeId id) const {
+        const DIType *type = entries[id].type;
+        while (auto alias = dyn_cast_or_null<DIDerivedType>(type)) type = alias->getBaseType();
+        return !type || !type->isTypePassByReference();
+    }
+
     wire::TypeId create(const wire::Shape &shape) {
         namespace s = wire::shape;
         if (shape.is<s::Void>()) return id_of(nullptr);
@@ -79,7 +86,7 @@ class SourceTypes {
         for (wire::Field &member : members) {
             wire::SourceType type = complete(member.ty);
             if (member.is_volatile) {
-                type.qualifiers |= wire::qualifier::Volatile;
+                type.qualifiers |= wire::qualifiers::Volatile;
                 member.ty = add(type);
             }
             member.align = member.align == 0 || member.bit_width ? type.align
@@ -184,10 +191,10 @@ class SourceTypes {
         case dwarf::DW_TAG_reference_type:
         case dwarf::DW_TAG_rvalue_reference_type:
             return scalar(wire::shape::Pointer{base}, layout.getPointerSizeInBits());
-        case dwarf::DW_TAG_const_type: return qualified(wire::qualifier::Const);
-        case dwarf::DW_TAG_volatile_type: return qualified(wire::qualifier::Volatile);
-        case dwarf::DW_TAG_restrict_type: return qualified(wire::qualifier::Restrict);
-        case dwarf::DW_TAG_atomic_type: return qualified(wire::qualifier::Atomic);
+        case dwarf::DW_TAG_const_type: return qualified(wire::qualifiers::Const);
+        case dwarf::DW_TAG_volatile_type: return qualified(wire::qualifiers::Volatile);
+        case dwarf::DW_TAG_restrict_type: return qualified(wire::qualifiers::Restrict);
+        case dwarf::DW_TAG_atomic_type: return qualified(wire::qualifiers::Atomic);
         case dwarf::DW_TAG_ptr_to_member_type:
             return scalar(wire::shape::Other{}, type.getSizeInBits());
         default: return qualified(0);
@@ -266,7 +273,7 @@ class SourceTypes {
         u64 place = record_bits | (member.isBitField() ? 0 : field.bit_offset.value_or(0));
         field.align = member.getAlignInBits() != 0 ? member.getAlignInBytes()
                                                    : MinAlign(type.align, place / 8);
-        field.is_volatile = type.qualifiers & wire::qualifier::Volatile;
+        field.is_volatile = type.qualifiers & wire::qualifiers::Volatile;
         field.location = location_of(&member, module);
         return field;
     }

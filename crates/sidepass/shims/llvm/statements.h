@@ -1,7 +1,7 @@
 // What one instruction is in the `host` dialect: its opcode, operands, flags and edges.
 #pragma once
 
-#include "llvm.h"
+#include "poison.h"
 
 namespace sidepass {
 
@@ -23,9 +23,12 @@ constexpr Counterpart binary_operators[] = {
     {Opcode::FDiv, Instruction::FDiv},
 };
 constexpr Counterpart casts[] = {
-    {Opcode::ZeroExtend, Instruction::ZExt},   {Opcode::SignExtend, Instruction::SExt},
-    {Opcode::Truncate, Instruction::Trunc},    {Opcode::PtrToInt, Instruction::PtrToInt},
-    {Opcode::IntToPtr, Instruction::IntToPtr},
+    {Opcode::ZeroExtend, Instruction::ZExt},    {Opcode::SignExtend, Instruction::SExt},
+    {Opcode::Truncate, Instruction::Trunc},     {Opcode::PtrToInt, Instruction::PtrToInt},
+    {Opcode::IntToPtr, Instruction::IntToPtr},  {Opcode::FConvert, Instruction::FPExt},
+    {Opcode::FConvert, Instruction::FPTrunc},   {Opcode::SIntToFloat, Instruction::SIToFP},
+    {Opcode::UIntToFloat, Instruction::UIToFP}, {Opcode::FloatToSInt, Instruction::FPToSI},
+    {Opcode::FloatToUInt, Instruction::FPToUI}, {Opcode::BitCast, Instruction::BitCast},
 };
 constexpr Counterpart extremes[] = {
     {Opcode::SMin, Intrinsic::smin},
@@ -41,6 +44,40 @@ constexpr CmpInst::Predicate predicates[] = {
     CmpInst::ICMP_EQ,  CmpInst::ICMP_NE,  CmpInst::ICMP_ULT, CmpInst::ICMP_UGE, CmpInst::ICMP_UGT,
     CmpInst::ICMP_ULE, CmpInst::ICMP_SLT, CmpInst::ICMP_SGE, CmpInst::ICMP_SGT, CmpInst::ICMP_SLE,
 };
+
+// In the order of wire::FloatPredicate.
+constexpr CmpInst::Predicate float_predicates[] = {
+    CmpInst::FCMP_OEQ, CmpInst::FCMP_UNE, CmpInst::FCMP_OLT, CmpInst::FCMP_UGE, CmpInst::FCMP_OGT,
+    CmpInst::FCMP_ULE, CmpInst::FCMP_OLE, CmpInst::FCMP_UGT, CmpInst::FCMP_OGE, CmpInst::FCMP_ULT,
+    CmpInst::FCMP_ONE, CmpInst::FCMP_UEQ, CmpInst::FCMP_ORD, CmpInst::FCMP_UNO,
+};
+// In the order of wire::Checked.
+constexpr Intrinsic::ID checked_intrinsics[] = {
+    Intrinsic::sadd_with_overflow, Intrinsic::ssub_with_overflow, Intrinsic::smul_with_overflow,
+    Intrinsic::uadd_with_overflow, Intrinsic::usub_with_overflow, Intrinsic::umul_with_overflow,
+};
+// In the order of wire::MemoryOrder.
+constexpr AtomicOrdering orders[] = {
+    AtomicOrdering::Monotonic,
+    AtomicOrdering::Acquire,
+    AtomicOrdering::Release,
+    AtomicOrdering::AcquireRelease,
+    AtomicOrdering::SequentiallyConsistent,
+};
+// In the order of wire::Update.
+constexpr AtomicRMWInst::BinOp updates[] = {AtomicRMWInst::Xchg, AtomicRMWInst::Add,
+                                            AtomicRMWInst::Sub,  AtomicRMWInst::And,
+                                            AtomicRMWInst::Or,   AtomicRMWInst::Xor};
+
+template <class Word, class Table, class Entry>
+std::optional<Word> word_in(const Table &table, Entry entry) {
+    auto found = find(table, entry);
+    return found == std::end(table) ? std::nullopt : std::optional(Word(found - table));
+}
+
+inline Opcode only_if(bool is_modelled, Opcode opcode) {
+    return is_modelled ? opcode : Opcode::Opaque;
+}
 
 inline Opcode opcode_in(ArrayRef<Counterpart> table, unsigned number) {
     for (const Counterpart &entry : table)
@@ -62,18 +99,61 @@ inline bool fills_bytes(Type *type) {
            (!vector || isPowerOf2_32(vector->getNumElements()));
 }
 
-inline Opcode opcode_of_call(const CallBase &call) {
+inline u64 constant_arg(const CallBase &call, unsigned index) {
+    return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+inline Opcode opcode_of_intrinsic(const CallBase &call, const DataLayout &layout) {
     Type *type = call.getType();
-    if (call.isLifetimeStartOrEnd())
-        return as_local(call.getArgOperand(call.arg_size() - 1)) ? Opcode::Kill : Opcode::Opaque;
-    if (Intrinsic::ID id = call.getIntrinsicID()) {
-        if (Opcode count = opcode_in(bit_counts, id); count != Opcode::Opaque)
-            return (type->isIntegerTy(32) || type->isIntegerTy(64)) &&
-                           cast<Constant>(call.getArgOperand(1))->isOneValue()
-                       ? count
-                       : Opcode::Opaque;
-        return is_plain_int(type) ? opcode_in(extremes, id) : Opcode::Opaque;
+    auto arg = [&](unsigned index) { return call.getArgOperand(index); };
+    auto points = [&](unsigned index) { return is_plain_pointer(arg(index)->getType()); };
+    auto is_sized = [&] { return arg(2)->getType()->isIntegerTy(layout.getPointerSizeInBits()); };
+    bool is_countable = type->isIntegerTy(32) || type->isIntegerTy(64);
+    switch (Intrinsic::ID id = call.getIntrinsicID()) {
+    case Intrinsic::lifetime_start:
+    case Intrinsic::lifetime_end: return only_if(as_local(arg(call.arg_size() - 1)), Opcode::Kill);
+    case Intrinsic::cttz:
+    case Intrinsic::ctlz:
+        return only_if(is_countable && constant_arg(call, 1), opcode_in(bit_counts, id));
+    case Intrinsic::ctpop: return only_if(is_countable, Opcode::PopCount);
+    case Intrinsic::bswap: return only_if(is_whole_int(type), Opcode::ByteSwap);
+    case Intrinsic::fshl:
+        return only_if(is_whole_int(type) && arg(0) == arg(1), Opcode::RotateLeft);
+    case Intrinsic::fshr:
+        return only_if(is_whole_int(type) && arg(0) == arg(1), Opcode::RotateRight);
+    case Intrinsic::fma: return only_if(is_plain_float(type), Opcode::FMulAdd);
+    case Intrinsic::memcpy: return only_if(points(0) && points(1) && is_sized(), Opcode::MemCopy);
+    case Intrinsic::memmove: return only_if(points(0) && points(1) && is_sized(), Opcode::MemMove);
+    case Intrinsic::memset: return only_if(points(0) && is_sized(), Opcode::MemFill);
+    case Intrinsic::prefetch: return only_if(points(0) && constant_arg(call, 3), Opcode::Prefetch);
+    case Intrinsic::trap: return Opcode::Trap;
+    case Intrinsic::returnaddress: return only_if(!constant_arg(call, 0), Opcode::ReturnAddress);
+    case Intrinsic::frameaddress:
+        return only_if(is_plain_pointer(type) && !constant_arg(call, 0), Opcode::FrameAddress);
+    default: return only_if(is_plain_int(type), opcode_in(extremes, id));
     }
+}
+
+// Arithmetic that gives a result and whether that overflowed. Passes see only the two halves, each
+// as an op of its own.
+inline WithOverflowInst *as_checked_pair(Value *value) {
+    auto pair = dyn_cast<WithOverflowInst>(value);
+    auto is_half = [](const User *user) { return isa<ExtractValueInst>(user); };
+    return pair && is_whole_int(pair->getLHS()->getType()) && all_of(pair->users(), is_half)
+               ? pair
+               : nullptr;
+}
+
+inline Opcode opcode_of_half(const ExtractValueInst &half) {
+    WithOverflowInst *pair = as_checked_pair(half.getOperand(0));
+    if (!pair) return Opcode::Opaque;
+    return half.getIndices()[0] ? Opcode::Overflows
+                                : opcode_in(binary_operators, pair->getBinaryOp());
+}
+
+inline Opcode opcode_of_call(const CallBase &call, const DataLayout &layout) {
+    if (call.getIntrinsicID())
+        return only_if(isa<CallInst>(call), opcode_of_intrinsic(call, layout));
     for (unsigned index = call.arg_size(); index < call.data_operands_size(); index++)
         if (!isa<Constant>(call.getOperand(index))) return Opcode::Opaque;
     return call.isInlineAsm() || !is_plain_pointer(call.getCalledOperand()->getType())
@@ -83,10 +163,11 @@ inline Opcode opcode_of_call(const CallBase &call) {
 
 inline bool is_plain_cast(const Instruction &cast, const DataLayout &layout) {
     Type *from = cast.getOperand(0)->getType(), *to = cast.getType();
-    if (from->isPointerTy()) std::swap(from, to);
-    return is_plain_int(from) &&
-           (is_plain_int(to) ||
-            (is_plain_pointer(to) && from->isIntegerTy(layout.getPointerSizeInBits())));
+    if (to->isPointerTy()) std::swap(from, to);
+    if (from->isPointerTy())
+        return is_plain_pointer(from) && to->isIntegerTy(layout.getPointerSizeInBits());
+    auto is_number = [](Type *type) { return is_plain_int(type) || is_plain_float(type); };
+    return is_number(from) && is_number(to) && from != to;
 }
 
 inline bool is_plain_offset(const GEPOperator &offset, const DataLayout &layout) {
@@ -101,9 +182,6 @@ inline bool is_plain_offset(const GEPOperator &offset, const DataLayout &layout)
 inline Opcode opcode_of(const Instruction &instruction, const DataLayout &layout) {
     Type *type = instruction.getType();
     auto operand = [&](unsigned index) { return instruction.getOperand(index)->getType(); };
-    auto only_if = [](bool is_modelled, Opcode opcode) {
-        return is_modelled ? opcode : Opcode::Opaque;
-    };
     if (instruction.isBinaryOp())
         return only_if(is_plain_int(type) || is_plain_float(type),
                        opcode_in(binary_operators, instruction.getOpcode()));
@@ -113,6 +191,25 @@ inline Opcode opcode_of(const Instruction &instruction, const DataLayout &layout
     switch (instruction.getOpcode()) {
     case Instruction::ICmp:
         return only_if(is_plain_int(operand(0)) || is_plain_pointer(operand(0)), Opcode::Compare);
+    case Instruction::FCmp:
+        return only_if(
+            is_plain_float(operand(0)) &&
+                is_contained(float_predicates, cast<CmpInst>(instruction).getPredicate()),
+            Opcode::FCompare);
+    case Instruction::FNeg: return only_if(is_plain_float(type), Opcode::FNeg);
+    case Instruction::ExtractValue: return opcode_of_half(cast<ExtractValueInst>(instruction));
+    case Instruction::Fence: return Opcode::Fence;
+    case Instruction::AtomicRMW:
+        return only_if(is_plain_pointer(operand(0)) && is_whole_int(type) &&
+                           is_contained(updates, cast<AtomicRMWInst>(instruction).getOperation()),
+                       Opcode::AtomicUpdate);
+    case Instruction::Alloca: {
+        auto &slot = cast<AllocaInst>(instruction);
+        return only_if(is_plain_pointer(type) && !slot.getAllocatedType()->isScalableTy() &&
+                           !slot.isUsedWithInAlloca() &&
+                           operand(0)->getIntegerBitWidth() <= layout.getPointerSizeInBits(),
+                       Opcode::Alloca);
+    }
     case Instruction::Select:
         return only_if(is_plain_int(type) || is_plain_pointer(type) || is_plain_float(type),
                        Opcode::Select);
@@ -123,7 +220,7 @@ inline Opcode opcode_of(const Instruction &instruction, const DataLayout &layout
     case Instruction::Store:
         return only_if(is_plain_pointer(operand(1)) && fills_bytes(operand(0)), Opcode::Store);
     case Instruction::Call:
-    case Instruction::Invoke: return opcode_of_call(cast<CallBase>(instruction));
+    case Instruction::Invoke: return opcode_of_call(cast<CallBase>(instruction), layout);
     case Instruction::Br: return instruction.getNumSuccessors() == 1 ? Opcode::Br : Opcode::CondBr;
     case Instruction::Switch: return only_if(is_plain_int(operand(0)), Opcode::Switch);
     case Instruction::Ret: return Opcode::Return;
@@ -142,13 +239,21 @@ inline SmallVector<Use *, 8> operands_of(Instruction &instruction, Opcode opcode
     SmallVector<Use *, 8> uses;
     if (auto call = dyn_cast<CallBase>(&instruction)) {
         if (opcode == Opcode::Kill) return {&call->getArgOperandUse(call->arg_size() - 1)};
-        if (number_in(bit_counts, opcode)) return {&call->getArgOperandUse(0)};
+        if (opcode == Opcode::RotateLeft || opcode == Opcode::RotateRight)
+            return {&call->getArgOperandUse(0), &call->getArgOperandUse(2)};
+        if (opcode != Opcode::Call && opcode != Opcode::Opaque) {
+            for (unsigned index = 0; index < row_of(opcode).operands.most; index++)
+                uses.push_back(&call->getArgOperandUse(index));
+            return uses;
+        }
         if (!named_callee(*call) && !call->isInlineAsm())
             uses.push_back(&call->getCalledOperandUse());
         for (Use &use : opcode == Opcode::Opaque ? call->data_ops() : call->args())
             if (!isa<MetadataAsValue>(use)) uses.push_back(&use);
         return uses;
     }
+    if (isa<ExtractValueInst>(instruction) && opcode != Opcode::Opaque)
+        return operands_of(*cast<CallBase>(instruction.getOperand(0)), opcode);
     if (opcode == Opcode::Store)
         return {&instruction.getOperandUse(1), &instruction.getOperandUse(0)};
     if (isa<SwitchInst>(instruction)) return {&instruction.getOperandUse(0)};
@@ -210,23 +315,23 @@ inline u32 likelihood_of(const Instruction &branch) {
 
 inline u32 flags_of(Instruction &instruction, Opcode opcode, const DataLayout &layout) {
     switch (opcode) {
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Mul:
-    case Opcode::Shl:
-        return instruction.hasNoSignedWrap() * flag::NoSignedWrap |
-               instruction.hasNoUnsignedWrap() * flag::NoUnsignedWrap;
     case Opcode::CondBr: return likelihood_of(instruction);
+    case Opcode::MemCopy:
+    case Opcode::MemMove:
+    case Opcode::MemFill:
+    case Opcode::AtomicUpdate:
+    case Opcode::Fence:
     case Opcode::Load:
     case Opcode::Store: return effects_of(instruction, layout) & ~(flag::Reads | flag::Writes);
     case Opcode::Call:
     case Opcode::Opaque: {
         auto call = dyn_cast<CallBase>(&instruction);
-        bool ends_block = instruction.isTerminator() || (call && call->isMustTailCall());
-        return effects_of(instruction, layout) | ends_block * flag::EndsBlock |
-               instruction.isEHPad() * flag::StartsBlock;
+        bool must_tail = call && call->isMustTailCall();
+        return effects_of(instruction, layout) |
+               (instruction.isTerminator() || must_tail) * flag::EndsBlock |
+               must_tail * flag::MustTail | instruction.isEHPad() * flag::StartsBlock;
     }
-    default: return 0;
+    default: return shown_promises(instruction);
     }
 }
 

@@ -1,6 +1,9 @@
 // Leads every exception that leaves a function through one block.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Local.h>
+
 #include "llvm.h"
 
 namespace sidepass {

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use sidepass_diff::{DiffOptions, Program, diff};
+use sidepass_diff::DiffOptions;
 
-use super::diff::{load_module, write_section};
+use super::diff::write_section;
 use crate::bisect::{self, Edit, Trials};
+use crate::format;
 use crate::output::{self, BOLD};
 use crate::pipeline::parse_timeout;
 
@@ -73,8 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn show(out: &mut impl Write, edit: &Edit, trials: &Trials) -> Result<()> {
     let [pass, file, function] = edit.parts();
     writeln!(out, "\n{BOLD}pass '{pass}' in function '{function}' of {file}{BOLD:#}")?;
-    let options = DiffOptions::default();
-    let [before, after] = trials.dumps(edit).map(|dump| load_module(&dump));
-    let changes = diff(&Program::new(before?, &options), &Program::new(after?, &options));
+    let [before, after] = trials.dumps(edit).map(|dump| format::load_to_compare(&dump));
+    let changes = format::diff(before?, after?, &DiffOptions::default())?;
     Ok(changes.sections.iter().try_for_each(|section| write_section(out, section))?)
 }

@@ -8,8 +8,8 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 
 use crate::compiler::whole_program::{self, Planned};
-use crate::compiler::{Arguments, AttachOptions, Attachment, CommandLine, Goal};
-use crate::compiler::{remote, replace_process};
+use crate::compiler::{Arguments, AttachOptions, Attachment, CommandLine, Compiler, Goal};
+use crate::compiler::{Question, mixed_objects, remote, replace_process};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,16 +22,32 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let line = CommandLine::split(args.command);
-    let arguments = Arguments::read(&line.arguments);
+    let mut line = CommandLine::split(args.command);
+    let question = Question::about(&line.arguments);
+    let plain = || Ok(replace_process(line.with_flags(&[])));
+    let files = question.operands().map(Path::new);
+    let compiler = match args.options.names_no_pass(files) || question.names_no_input() {
+        true => None,
+        false => Some(Compiler::identify(&line.compiler, &question.toolchain_flags())),
+    };
+    let arguments = match &compiler {
+        None => Arguments::default(),
+        Some(Ok(compiler)) => Arguments::ask(compiler, &question),
+        Some(Err(_)) => Arguments::unanswered(&question),
+    };
     let mut pipeline = args.options.pipeline(&arguments)?;
+    pipeline.start_remarks()?;
     // A launcher may yet find a compiler that we cannot, and would run it without the passes.
     let is_missing = || line.launchers.is_empty() && which::which(&line.compiler).is_err();
-    if pipeline.infos.is_empty() || arguments.goal == Goal::NoCode || is_missing() {
-        return Ok(replace_process(line.with_flags(&[])));
-    }
+    let compiler = match compiler {
+        _ if pipeline.infos.is_empty() || arguments.goal == Goal::NoCode => return plain(),
+        Some(Ok(compiler)) => compiler,
+        Some(Err(error)) if !is_missing() => return Err(error),
+        _ => return plain(),
+    };
     let shim_dir = args.options.shim_dir.as_deref();
-    let _open_plan = match whole_program::plan(&mut pipeline, &line, &arguments, shim_dir)? {
+    let planned = whole_program::plan(&mut pipeline, &compiler, &line, &arguments, &args.options)?;
+    let _open_plan = match planned {
         Planned::NotAsked => None,
         Planned::In(file) => Some(file),
         Planned::Failed(output) => {
@@ -39,7 +55,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             return Ok(ExitCode::from(output.status.code().unwrap_or(1) as u8));
         }
     };
-    let attachment = Attachment::new(pipeline, &line.compiler, &arguments)?;
+    line.arguments.extend(mixed_objects::check(&pipeline, &line, &arguments)?);
+    let attachment = Attachment::new(pipeline, compiler)?;
+    attachment.note_obstacles(&arguments);
     Ok(replace_process(command(&attachment, &line, &arguments, shim_dir)?))
 }
 
@@ -53,11 +71,7 @@ fn command(
     if arguments.goal == Goal::Compile && !has_side_files && remote::uses_distcc(line) {
         return remote::send(attachment, line);
     }
-    let mut flags = attachment.flags(arguments, shim_dir)?;
-    if arguments.goal == Goal::Link {
-        flags.extend(attachment.runtime_objects(arguments)?);
-    }
-    let mut command = line.with_flags(&flags);
+    let mut command = line.with_flags(&attachment.flags(arguments, shim_dir)?);
     // No worker has the shim that these flags name.
     command.env("DISTCC_HOSTS", "localhost");
     if has_side_files {

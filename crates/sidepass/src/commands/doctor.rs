@@ -6,9 +6,10 @@ use std::io::Write;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use sidepass_wire::Abilities;
 
-use crate::cache;
+use crate::cache::{self, State};
 use crate::compiler::{Compiler, run_tool, shim};
 use crate::output::{BOLD, GREEN, RED};
 
@@ -60,15 +61,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn examine(compiler: &Compiler, build: bool) -> Result<&'static str> {
     if build {
-        shim::provide(compiler, None)?;
+        shim::provide(compiler, Abilities::empty(), None)?;
         try_a_pass(compiler)?;
-        Ok("it runs passes")
-    } else if shim::is_cached(compiler) {
-        Ok("its shim is built")
-    } else {
-        shim::Recipe::new(compiler)?;
-        cache::writable_folder()?;
-        Ok("its shim will be built on first use")
+        return Ok("it runs passes");
+    }
+    let path = shim::path_in_cache(compiler)?;
+    match State::of(&path) {
+        State::Whole => Ok("its shim is built"),
+        State::Damaged => {
+            bail!("its shim {} is damaged; --build or the next compile mends it", path.display())
+        }
+        State::Missing => {
+            shim::check_buildable(compiler)?;
+            cache::writable_folder()?;
+            Ok("its shim will be built on first use")
+        }
     }
 }
 

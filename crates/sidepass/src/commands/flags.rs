@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::compiler::{Arguments, AttachOptions, Attachment, CommandLine, Goal};
+use crate::compiler::{
+    Arguments, AttachOptions, Attachment, CommandLine, Compiler, Goal, Question,
+};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -24,9 +27,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let line = CommandLine::split(args.command);
-    let goal = if args.link { Goal::Link } else { Goal::Compile };
-    let arguments = Arguments { goal, ..Arguments::read(&line.arguments) };
-    if !args.link && arguments.sources.is_empty() {
+    // The arguments are only a part of a command, so an empty file makes them a whole one.
+    let stand_in = ["-c", "-xc", "/dev/null"].map(OsString::from);
+    let question = Question::about(&[&line.arguments[..], &stand_in].concat());
+    let compiler = Compiler::identify(&line.compiler, &question.toolchain_flags());
+    let mut arguments = match &compiler {
+        Ok(compiler) => Arguments::ask(compiler, &question),
+        Err(_) => Arguments::unanswered(&question),
+    };
+    arguments.goal = if args.link { Goal::Link } else { Goal::Compile };
+    arguments.compiles.sources.retain(|source| source != Path::new("/dev/null"));
+    if !args.link && arguments.compiles.sources.is_empty() {
         let passes = args.options.with_config(&arguments)?.passes;
         ensure!(
             passes.iter().all(|pass| pass.files.admits_all()),
@@ -34,13 +45,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     let pipeline = args.options.pipeline(&arguments)?;
+    pipeline.start_remarks()?;
     let mut flags = Vec::new();
     if !pipeline.infos.is_empty() {
-        let attachment = Attachment::new(pipeline, &line.compiler, &arguments)?;
+        let attachment = Attachment::new(pipeline, compiler?)?;
         flags = attachment.flags(&arguments, args.options.shim_dir.as_deref())?;
-        if args.link {
-            flags.extend(attachment.runtime_objects(&arguments)?);
-        } else if let Some(info) = attachment.pipeline.infos.iter().find(|i| i.runtime.is_some()) {
+        let with_runtime = attachment.pipeline.infos.iter().find(|info| info.runtime.is_some());
+        if let Some(info) = with_runtime.filter(|_| !args.link) {
             let name = &info.name;
             output::note(format_args!("pass '{name}' has run-time code: link with `flags --link`"));
         }

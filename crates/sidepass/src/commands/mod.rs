@@ -1,12 +1,14 @@
 //! The subcommands. Each is a file with an `Args` and a `run`.
 
 mod bisect;
+mod blame;
 mod cc;
 mod completions;
 mod diff;
 mod doctor;
 mod flags;
 mod layout;
+mod man;
 mod new;
 mod opt;
 mod passes;
@@ -15,9 +17,14 @@ mod replay;
 mod report;
 mod serve;
 mod shim;
+mod textconv;
 mod view;
 
+use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
+
+use clap::{Args, FromArgMatches};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,11 +32,15 @@ pub enum Command {
     Cc(cc::Args),
     /// Print the compiler flags that attach passes, for builds that cannot take a launcher
     Flags(flags::Args),
-    /// Read an MLIR file or a PyPTO dump, run passes on it and print it
+    /// Read a file of MLIR, LLVM IR or PyPTO, run passes on it and print it
     Opt(opt::Args),
     /// Compare two files or folders by structure, or show what each pass of a log changed
     Diff(diff::Args),
-    /// Draw compiler dumps, MLIR files and PyPTO graphs on one HTML page
+    /// Name the pass that made an op of a log, and those that changed it since
+    Blame(blame::Args),
+    /// Print a file's comments and its normal form, for git to compare
+    Textconv(textconv::Args),
+    /// Show programs, or what each pass changed in them, on one HTML page
     View(view::Args),
     /// Plan, patch and check the layout of C structs
     Layout(layout::Args),
@@ -50,18 +61,37 @@ pub enum Command {
     /// Print a completion script for a shell
     Completions(completions::Args),
     #[command(hide = true)]
+    Man(man::Args),
+    #[command(hide = true)]
     Remote(remote::Args),
     #[command(hide = true, alias = "describe")]
     Serve(serve::Args),
 }
 
 impl Command {
+    /// Reads the two command lines that each compile pays for, without setting up the parsers of
+    /// all the others. Help and errors are left to the whole parser.
+    pub fn for_a_compile() -> Option<Self> {
+        let words: Vec<OsString> = env::args_os().skip(1).collect();
+        match words.first()?.to_str()? {
+            "serve" if words.len() == 1 => Some(Self::Serve(serve::Args {})),
+            "cc" => {
+                let parser = cc::Args::augment_args(clap::Command::new("cc"));
+                let mut matches = parser.try_get_matches_from(words).ok()?;
+                cc::Args::from_arg_matches_mut(&mut matches).ok().map(Self::Cc)
+            }
+            _ => None,
+        }
+    }
+
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Cc(args) => cc::run(args),
             Self::Flags(args) => flags::run(args),
             Self::Opt(args) => opt::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Blame(args) => blame::run(args),
+            Self::Textconv(args) => textconv::run(args),
             Self::View(args) => view::run(args),
             Self::Layout(args) => layout::run(args),
             Self::Passes(args) => passes::run(args),
@@ -72,6 +102,7 @@ impl Command {
             Self::New(args) => new::run(args),
             Self::Shim(args) => shim::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
             Self::Remote(args) => remote::run(args),
             Self::Serve(args) => serve::run(args),
         }

@@ -21,6 +21,9 @@ const TEMPLATE: [(&str, &str); 4] = [
 const NAME_PLACEHOLDER: &str = "my-pass";
 const SDK_PLACEHOLDER: &str = "SDK_SOURCE";
 
+/// Where `cargo xtask dist` puts the SDK, from the folder above the program's.
+const PACKAGED_SDK: &str = "share/sidepass/crates/sidepass-sdk";
+
 /// Cargo keeps these for its own folders and for Rust's libraries.
 const RESERVED_NAMES: [&str; 6] =
     ["build", "deps", "examples", "incremental", "sidepass-sdk", "test"];
@@ -47,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => std::path::absolute(folder)?.file_name().unwrap_or_default().display().to_string(),
     };
     check_name(&name)?;
-    let sdk = sdk_source(args.sdk.as_deref())?;
+    let Sdk { dependency: sdk, origin } = find_sdk(args.sdk.as_deref())?;
 
     fs::create_dir_all(folder.join("src"))
         .with_context(|| format!("cannot make {}", folder.display()))?;
@@ -58,7 +61,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     writeln!(
         anstream::stdout(),
-        "Made the pass '{name}'. To try it, in {}:\n\
+        "Made the pass '{name}'. Its SDK is {origin}.\n\
+         To try it, with Rust (https://rustup.rs), in {}:\n\
          \x20   cargo build --release\n\
          \x20   sidepass cc --server target/release/{name} -p {name} gcc -O2 -c FILE.c",
         folder.display()
@@ -80,21 +84,37 @@ fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// The dependency on the SDK that this program was built with, so that both speak one protocol.
-fn sdk_source(chosen: Option<&Path>) -> Result<String> {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let git = option_env!("SIDEPASS_GIT_URL").zip(option_env!("SIDEPASS_GIT_REVISION"));
-    if let (None, Some((url, revision))) = (chosen, git) {
-        return Ok(format!("{{ git = {}, rev = {} }}", quoted(url), quoted(revision)));
+struct Sdk {
+    /// As a manifest says it.
+    dependency: String,
+    /// As the user is told.
+    origin: String,
+}
+
+/// The SDK that this program was built with, so that both speak one protocol.
+fn find_sdk(chosen: Option<&Path>) -> Result<Sdk> {
+    if let Some(folder) = chosen {
+        return sdk_in(folder, "the one that --sdk names")?
+            .with_context(|| format!("there is no crate in {}", folder.display()));
+    }
+    if option_env!("SIDEPASS_IS_PACKAGED").is_some() {
+        let program = std::env::current_exe()?;
+        let folder = program.ancestors().nth(2).unwrap_or(Path::new("/")).join(PACKAGED_SDK);
+        return sdk_in(&folder, "the source that was installed with sidepass")?.with_context(
+            || {
+                format!(
+                    "the SDK's source should be in {}; install the whole package, and not only its \
+                 program, or name a copy with --sdk",
+                    folder.display()
+                )
+            },
+        );
     }
     let own_folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folder = chosen.map_or_else(|| own_folder.with_file_name("sidepass-sdk"), Path::to_owned);
-    if folder.join("Cargo.toml").is_file() {
-        let folder = folder.canonicalize()?;
-        let text = folder.to_str().with_context(|| format!("{folder:?} is not UTF-8"))?;
-        return Ok(format!("{{ path = {} }}", quoted(text)));
+    let folder = own_folder.with_file_name("sidepass-sdk");
+    if let Some(sdk) = sdk_in(&folder, "the source that sidepass was built from")? {
+        return Ok(sdk);
     }
-    ensure!(chosen.is_none(), "there is no crate in {}", folder.display());
     // A packaged crate's folder has its version in its name.
     if own_folder.ends_with(env!("CARGO_PKG_NAME")) {
         output::warning(format_args!(
@@ -102,5 +122,17 @@ fn sdk_source(chosen: Option<&Path>) -> Result<String> {
             folder.display()
         ));
     }
-    Ok(quoted(concat!("=", env!("CARGO_PKG_VERSION"))))
+    let version = env!("CARGO_PKG_VERSION");
+    let origin = format!("sidepass-sdk {version}, from cargo's registry");
+    Ok(Sdk { dependency: format!("\"={version}\""), origin })
+}
+
+fn sdk_in(folder: &Path, what: &str) -> Result<Option<Sdk>> {
+    if !folder.join("Cargo.toml").is_file() {
+        return Ok(None);
+    }
+    let folder = folder.canonicalize()?;
+    let text = folder.to_str().with_context(|| format!("{folder:?} is not UTF-8"))?;
+    let dependency = format!("{{ path = {} }}", toml::Value::from(text));
+    Ok(Some(Sdk { dependency, origin: format!("{what}, in {text}") }))
 }

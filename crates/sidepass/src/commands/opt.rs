@@ -1,19 +1,19 @@
 //! `sidepass opt`: reads a file, verifies it, runs passes on it and prints it.
 
-use std::fs;
 use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sidepass_ir::Module;
-use sidepass_ir::text::{self, Locations, PrintOptions};
-use sidepass_sdk::internal::{FileRun, export_module, import_module};
-use sidepass_wire::OnError;
+use sidepass_ir::text::{Locations, PrintOptions};
+use sidepass_sdk::internal::FileRun;
 
-use crate::document::{Document, Format, Part, SPLIT_MARKER, Source};
+use crate::document::{Part, SPLIT_MARKER, Source};
+use crate::format::{self, Document, FORMATS, Writer};
 use crate::output;
-use crate::pipeline::{PassOptions, Pipeline};
+use crate::pipeline::{PassOptions, Pipeline, built_in_passes};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sidepass opt -p normalize kernel.mlir")]
@@ -25,8 +25,8 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The format to write [default: that of the input]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    #[arg(long, value_name = "FORMAT", value_parser = writer_by_name())]
+    to: Option<&'static Writer>,
     /// Write every op in MLIR's generic form
     #[arg(long)]
     generic: bool,
@@ -40,9 +40,15 @@ pub struct Args {
     passes: PassOptions,
 }
 
+fn writer_by_name() -> impl TypedValueParser<Value = &'static Writer> {
+    let writers = || FORMATS.iter().rev().flat_map(|format| format.writers());
+    PossibleValuesParser::new(writers().map(|it| PossibleValue::new(it.name).help(it.help)))
+        .map(move |name| writers().find(|it| it.name == name).expect("clap has checked it"))
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let pipeline = args.passes.resolve()?;
-    let source = Source::read(&args.input)?;
+    let source = format::open(&args.input)?;
     let text = if args.split_input_file {
         args.transform_parts(&pipeline, &source)?
     } else {
@@ -63,8 +69,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 impl Args {
     fn load(&self, part: Part<'_>) -> Result<Document> {
-        let document = part.load()?;
+        let document = format::load(part)?;
         let module = &document.module;
+        let format = format::of(module);
+        ensure!(
+            !self.generic || format.is_open_to_passes(),
+            "{} has no generic form",
+            format.noun()
+        );
         let is_verbatim = |&op: &_| module.verbatim(op).is_some();
         if let Some(op) =
             self.generic.then(|| module.walk(module.root()).find(is_verbatim)).flatten()
@@ -93,60 +105,43 @@ impl Args {
     }
 
     fn transform(&self, pipeline: &Pipeline, mut document: Document, name: &str) -> Result<String> {
+        let format = format::of(&document.module);
+        if !format.is_open_to_passes() {
+            let (noun, setup) = (format.noun(), &pipeline.setup);
+            if let Some(pass) = setup.passes.iter().find(|pass| pass.name != "normalize") {
+                bail!("{name} is {noun}, on which only normalize runs, and not '{}'", pass.name);
+            }
+            let own = format.writers()[0].name;
+            ensure!(self.to.is_none_or(|it| it.name == own), "{noun} can only be written as that");
+            ensure!(setup.dump_ir.is_none(), "--dump-ir writes MLIR, and {name} is {noun}");
+        }
+        if self.no_locations {
+            format.drop_locations(&mut document.module);
+        }
         run_passes(pipeline, &mut document.module, name)?;
         let locations = if self.no_locations { Locations::Hidden } else { Locations::Written };
         let options = PrintOptions::default().generic(self.generic).locations(locations).verified();
-        Ok(match self.to.unwrap_or(document.format) {
-            Format::Mlir => text::print(&document.module, &options),
-            Format::PyptoJson => {
-                sidepass_tile::lost_in_json(&document.module).into_iter().for_each(output::warning);
-                sidepass_tile::write_json(&document.module).context(name.to_owned())?
-            }
-            Format::PyptoSsa => {
-                sidepass_tile::write_ssa(&document.module).context(name.to_owned())?
-            }
-        })
+        let writer = self.to.unwrap_or(&document.text_format.writers()[0]);
+        (writer.write)(&document.module, &options).context(name.to_owned())
     }
 }
 
 fn run_passes(pipeline: &Pipeline, module: &mut Module, source: &str) -> Result<()> {
     let setup = &pipeline.setup;
     for (index, pass) in setup.passes.iter().enumerate() {
-        let run = FileRun { setup, index, source };
-        let may_restore = setup.on_error == OnError::Skip && is_graph(module);
-        let unchanged = may_restore.then(|| module.clone());
-        if Some(pass.server) == pipeline.built_in_server {
-            run.run(&mut sidepass_passes::server(), module).map_err(|error| anyhow!("{error}"))?;
+        let run = FileRun { setup, index, source, check: &check_format };
+        let outcome = if Some(pass.server) == pipeline.built_in_server {
+            run.run(&mut built_in_passes(), module).map(drop)
         } else {
-            *module = run_in(&setup.servers[pass.server], &run, module)
-                .with_context(|| format!("pass '{}' failed", pass.name))?;
-        }
-        if let Some(Err(fault)) = is_graph(module).then(|| sidepass_tile::verify(module)) {
-            let place = sidepass_tile::json_place(module, fault.op);
-            let message = format!("pass '{}' made an invalid edit: {place}: {fault}", pass.name);
-            let Some(unchanged) = unchanged else { bail!(message) };
-            output::warning(format_args!("{message}\nnote: the pass was skipped"));
-            *module = unchanged;
-        }
+            run.run_in(&setup.servers[pass.server], module)
+        };
+        outcome.map_err(|error| anyhow!("{error}"))?;
     }
     Ok(())
 }
 
-fn is_graph(module: &Module) -> bool {
-    sidepass_tile::Program::of(module).is_some()
-}
-
-/// Runs a pass of a user's binary, which reads and writes a file.
-fn run_in(server: &Path, run: &FileRun<'_>, module: &mut Module) -> Result<Module> {
-    let folder = tempfile::tempdir()?;
-    let [input, output] = ["in.mlir", "out.mlir"].map(|name| folder.path().join(name));
-    fs::write(&input, export_module(module))?;
-    let mut command = Command::new(server);
-    command.arg("transform").args([&run.setup.to_flag(), &run.index.to_string(), run.source]);
-    let status = command.args([&input, &output]).status();
-    let status = status.with_context(|| format!("cannot start {}", server.display()))?;
-    if !status.success() {
-        bail!("{} ended with {status}", server.display());
-    }
-    Ok(import_module(&fs::read_to_string(&output)?)?)
+fn check_format(module: &Module) -> Result<(), String> {
+    let format = format::of(module);
+    let outcome = format.verify_form(module).and_then(|()| format.verify(module));
+    outcome.map_err(|fault| format.describe(module, fault))
 }

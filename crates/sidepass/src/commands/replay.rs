@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use sidepass_sdk::internal::recorded_server;
 
 use crate::compiler::replace_process;
-use crate::pipeline::locate_server;
+use crate::pipeline::{built_in_passes, locate_server};
 
 /// Every pass binary takes `replay FILE`. This tells a sidepass that it is being run as one.
 const AS_SERVER: &str = "SIDEPASS_REPLAY_AS_SERVER";
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if env::var_os(AS_SERVER).is_some() {
-        return Ok(sidepass_passes::server().replay(&args.file));
+        return Ok(built_in_passes().replay(&args.file));
     }
     let recorded = recorded_server(&args.file).map_err(|error| anyhow!(error))?;
     let server = locate_server(&args.server.unwrap_or(recorded))?;

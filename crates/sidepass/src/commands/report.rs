@@ -1,16 +1,18 @@
-//! `sidepass report`: shows a file of remarks as a table, or as SARIF.
+//! `sidepass report`: shows a file of remarks as a table or as SARIF, or shows a loop profile.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
+use sidepass_passes::profile::Profile;
 
-use crate::output;
+use crate::document::Source;
 use crate::report::{self, Kind};
+use crate::{output, profile_report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files that --remarks wrote; - is stdin
+    /// Files that --remarks wrote, or loop profiles; - is stdin
     #[arg(required = true, value_name = "REMARKS")]
     files: Vec<PathBuf>,
     /// What to write
@@ -37,9 +39,14 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let sources: Vec<Source> =
+        args.files.iter().map(|file| report::open(file)).collect::<Result<_>>()?;
+    if sources.iter().any(|source| Profile::is_one(source.whole().text)) {
+        return show_profiles(&args, &sources);
+    }
     let mut remarks = Vec::new();
-    for file in &args.files {
-        remarks.extend(report::read(file)?);
+    for source in &sources {
+        remarks.extend(report::read(source)?);
     }
     remarks.retain(|remark| {
         (args.passes.is_empty() || args.passes.contains(&remark.pass))
@@ -53,5 +60,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
         report::table(&remarks)
     };
     output::write_to(args.output.as_deref(), text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_profiles(args: &Args, sources: &[Source]) -> Result<ExitCode> {
+    let is_plain = !args.sarif
+        && args.format == Format::Table
+        && args.passes.is_empty()
+        && args.kinds.is_empty();
+    ensure!(
+        is_plain,
+        "--format sarif, --pass and --kind are for remarks, and not for a loop profile"
+    );
+    let mut profile = Profile::default();
+    for source in sources {
+        profile.add(source.whole().text).map_err(|error| anyhow!("{}:{error}", source.name))?;
+    }
+    output::write_to(args.output.as_deref(), profile_report::text(&profile).as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,5 +7,5 @@ pub struct Args {}
 
 /// The server reads the command line itself, as in any pass binary.
 pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    Ok(sidepass_passes::server().run())
+    Ok(crate::pipeline::built_in_passes().run())
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use sidepass_wire::Abilities;
 
 use crate::compiler::{Compiler, shim};
 use crate::output;
@@ -34,9 +35,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Action::Build { output: folder, compilers } = args.action;
     for name in compilers {
         let compiler = Compiler::identify(&name, &[])?;
-        let mut path = shim::provide(&compiler, None)?;
+        let whole = shim::provide_whole(&compiler)?;
+        let mut path = shim::provide(&compiler, Abilities::empty(), None)?;
         if let Some(folder) = &folder {
-            let contents = fs::read(&path)?;
+            let contents = fs::read(whole)?;
             path = shim::path_in(folder, &compiler);
             fs::create_dir_all(path.parent().unwrap_or(folder))
                 .with_context(|| format!("cannot write to {}", folder.display()))?;

@@ -1,11 +1,11 @@
 //! What `cc` and `flags` share: from their options to the flags that attach passes to a compiler.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use sidepass_wire::Placement;
+use sidepass_wire::Abilities;
 
 use super::{Arguments, Compiler, Goal, runtime, shim};
 use crate::config::Config;
@@ -31,25 +31,42 @@ pub struct AttachOptions {
 }
 
 impl AttachOptions {
-    /// The options, with what the project's config says about these arguments filled in.
-    pub fn with_config(&self, arguments: &Arguments) -> Result<PassOptions> {
-        let config = match &self.config {
+    /// Whether there is no pass to run, whichever of these files are the sources. The compiler
+    /// need not be asked then, and may be any program.
+    pub fn names_no_pass<'a>(&self, mut files: impl Iterator<Item = &'a Path>) -> bool {
+        let is_given = !self.passes.passes.is_empty();
+        let mut may_have_config = || {
+            self.config.is_some()
+                || Config::find(None).is_some()
+                || files.any(|file| Config::find(Some(file)).is_some())
+        };
+        !is_given && (self.no_config || !may_have_config())
+    }
+
+    /// The project's config for these arguments.
+    pub fn config(&self, arguments: &Arguments) -> Result<Option<Config>> {
+        Ok(match &self.config {
             _ if self.no_config => None,
             Some(path) => Some(Config::read(path)?),
-            None => Config::nearest(arguments.sources.first().map(PathBuf::as_path))?,
-        };
+            None => Config::nearest(arguments.compiles.sources.first().map(PathBuf::as_path))?,
+        })
+    }
+
+    /// The options, with what the project's config says about these arguments filled in.
+    pub fn with_config(&self, arguments: &Arguments) -> Result<PassOptions> {
+        let config = self.config(arguments)?;
         Ok(config.map_or_else(|| self.passes.clone(), |config| config.under(&self.passes)))
     }
 
     /// The passes that have a part in a run of the compiler with these arguments.
     pub fn pipeline(&self, arguments: &Arguments) -> Result<Pipeline> {
         let mut options = self.with_config(arguments)?;
-        if arguments.lto && options.passes.iter().any(|pass| !pass.files.admits_all()) {
+        if arguments.compiles.lto && options.passes.iter().any(|pass| !pass.files.admits_all()) {
             output::warning(
                 "with -flto, `files` and `skip-files` do not limit what runs at link time",
             );
         }
-        let sources = &arguments.sources;
+        let sources = &arguments.compiles.sources;
         options.passes.retain(|pass| {
             // A link needs the run-time code of every pass that saw one of its objects.
             arguments.goal != Goal::Compile
@@ -73,16 +90,23 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    pub fn new(mut pipeline: Pipeline, compiler: &OsStr, arguments: &Arguments) -> Result<Self> {
-        let mut passes = pipeline.setup.passes.iter();
-        if let Some(pass) = passes.find(|pass| pass.placement == Placement::File) {
-            bail!(
-                "pass '{0}' works on files, not in a compiler; run `sidepass opt -p {0} FILE`",
-                pass.name
-            );
+    pub fn new(mut pipeline: Pipeline, compiler: Compiler) -> Result<Self> {
+        let offered = shim::abilities(&compiler);
+        let mut needs = Abilities::empty();
+        for pass in &pipeline.setup.passes {
+            for (ability, words) in pass.needs() {
+                let name = &pass.name;
+                if ability == Abilities::MODULES {
+                    bail!(
+                        "pass '{name}' {words}, not in a compiler; run `sidepass opt -p {name} FILE`"
+                    );
+                } else if !offered.contains(ability) {
+                    bail!("pass '{name}' {words}, which only GCC offers; compile with GCC");
+                }
+                needs |= ability;
+            }
         }
-        let compiler = Compiler::identify(compiler, &arguments.toolchain_flags)?;
-        compiler.host.check(&pipeline)?;
+        pipeline.setup.abilities = shim::abilities_for(&compiler, needs);
         let inputs = pipeline.setup.servers.iter().cloned().chain(pipeline.named_files());
         let digests: Result<Vec<String>> = inputs.map(|file| cache::file_digest(&file)).collect();
         pipeline.setup.digest = cache::digest(&digests?);
@@ -91,16 +115,28 @@ impl Attachment {
         Ok(Self { pipeline, compiler })
     }
 
-    /// The flags that make the compiler run the passes. The shim is built if need be.
+    /// The flags that make the compiler run the passes, and link their run-time code. The shim is
+    /// built if need be.
     pub fn flags(&self, arguments: &Arguments, shim_dir: Option<&Path>) -> Result<Vec<OsString>> {
-        let shim = shim::provide(&self.compiler, shim_dir)?;
-        Ok(self.compiler.host.flags(&shim, &self.pipeline.setup, arguments))
+        let shim = shim::provide(&self.compiler, self.pipeline.setup.abilities, shim_dir)?;
+        let mut objects = Vec::new();
+        if arguments.goal == Goal::Link {
+            objects = runtime::objects(&self.pipeline, &self.compiler, arguments)?;
+        }
+        let objects = objects.into_iter().map(PathBuf::into_os_string).collect();
+        Ok(self.compiler.host.flags(&shim, &self.pipeline.setup, arguments, objects))
     }
 
-    /// The objects that a link needs for the passes' run-time code.
-    pub fn runtime_objects(&self, arguments: &Arguments) -> Result<Vec<OsString>> {
-        let objects = runtime::objects(&self.pipeline, &self.compiler, arguments)?;
-        Ok(objects.into_iter().map(PathBuf::into_os_string).collect())
+    /// Names each source that no pass will see. The shim says so itself wherever it gets to run.
+    pub fn note_obstacles(&self, arguments: &Arguments) {
+        let compiles = &arguments.compiles;
+        for (source, obstacle) in compiles.sources.iter().zip(&compiles.obstacles) {
+            let Some(why) = obstacle else { continue };
+            for pass in &self.pipeline.setup.passes {
+                let (name, source) = (&pass.name, source.display());
+                output::note(format_args!("pass '{name}' never ran on {source}: {why}"));
+            }
+        }
     }
 
     /// Whether the compile may read or write files that a cache or a worker knows nothing about.

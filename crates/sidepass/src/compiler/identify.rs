@@ -8,15 +8,22 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use sidepass_wire::wire_struct;
 
-use super::{HOSTS, Host, run_tool};
+use super::{HOSTS, Host, Plan, run_tool};
 use crate::cache::{self, Stamp};
 
 /// The variables that can make one command name stand for another compiler.
-const STEERING_VARIABLES: [&str; 5] =
-    ["PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH", "CCACHE_PATH", "CCACHE_COMPILER"];
+const STEERING_VARIABLES: [&str; 6] = [
+    "PATH",
+    "GCC_EXEC_PREFIX",
+    "COMPILER_PATH",
+    "CCC_OVERRIDE_OPTIONS",
+    "CCACHE_PATH",
+    "CCACHE_COMPILER",
+];
 
 wire_struct! {
     /// What a [`Host`] learnt about one compiler.
+    #[derive(Clone)]
     pub struct Facts {
         pub version: String,
         pub target: String,
@@ -34,12 +41,15 @@ impl Facts {
     }
 }
 
+#[derive(Clone)]
 pub struct Compiler {
     pub program: PathBuf,
     pub host: &'static dyn Host,
     pub facts: Facts,
     /// The digest of the backend's contents, which is the same on every copy of the compiler.
     pub digest: String,
+    /// Changes whenever the compiler is questioned again, and so may have other answers.
+    pub epoch: String,
 }
 
 impl Compiler {
@@ -54,19 +64,19 @@ impl Compiler {
         if !toolchain_flags.is_empty() {
             key.extend(env::current_dir());
         }
-        let (host, (facts, digest)) = cache::remember("compiler", &key, |sources| {
+        let ((host, epoch), (facts, digest)) = cache::remember("compiler", &key, |sources| {
             // Behind ccache's link named gcc stands the next gcc on PATH.
             let namesakes = which::which_all(program.file_name().unwrap_or(name));
             sources.push(Stamp::of(&program));
             sources.extend(namesakes.into_iter().flatten().map(|path| Stamp::of(&path)));
             let mut probe =
-                Probe { program: &program, toolchain_flags, plan: String::new(), sources };
+                Probe { program: &program, toolchain_flags, plan: Plan::default(), sources };
             let (host, facts) = probe.recognize()?;
             probe.depend_on(&facts.backend);
             let digest = cache::file_digest(&facts.backend)?;
-            Ok((host, (facts, digest)))
+            Ok(((host, cache::digest(&(key.clone(), sources.clone()))), (facts, digest)))
         })?;
-        Ok(Self { program, host: HOSTS[host], facts, digest })
+        Ok(Self { program, host: HOSTS[host], facts, digest, epoch })
     }
 
     /// Such as `GCC 12.2.0 for x86_64-linux-gnu`.
@@ -79,8 +89,8 @@ impl Compiler {
 pub struct Probe<'a> {
     program: &'a Path,
     toolchain_flags: &'a [OsString],
-    /// What `-###` prints: who the compiler is, and what it would run to compile a C file.
-    plan: String,
+    /// Who the compiler is, and what it would run to compile a C file.
+    pub plan: Plan,
     sources: &'a mut Vec<Stamp>,
 }
 
@@ -89,21 +99,6 @@ impl Probe<'_> {
     pub fn ask(&self, question: &str) -> Result<String> {
         let output = run_tool(self.command().arg(question))?;
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
-
-    /// The rest of the plan's first line that starts with `label`.
-    pub fn line(&self, label: &str) -> Option<&str> {
-        self.plan.lines().find_map(|line| line.strip_prefix(label))
-    }
-
-    /// The word that follows `label` in the plan.
-    pub fn word_after(&self, label: &str) -> Option<&str> {
-        self.plan.split_once(label)?.1.split_whitespace().next()
-    }
-
-    /// The words of each command in the plan.
-    pub fn commands(&self) -> impl Iterator<Item = Vec<String>> {
-        self.plan.lines().filter(|line| line.starts_with(' ')).filter_map(shlex::split)
     }
 
     /// Has the compiler questioned again when this file changes, appears or goes.
@@ -120,9 +115,8 @@ impl Probe<'_> {
     fn recognize(&mut self) -> Result<(usize, Facts)> {
         let names: Vec<&str> = HOSTS.iter().map(|host| host.name()).collect();
         let unknown = format!("{} is not {}", self.program.display(), names.join(" or "));
-        let output = run_tool(self.command().args(["-###", "-c", "-xc", "/dev/null"]))
+        self.plan = Plan::of(self.command(), &["-c", "-xc", "/dev/null"])
             .with_context(|| format!("{unknown}, or is broken"))?;
-        self.plan = String::from_utf8_lossy(&output.stderr).into_owned();
         for (index, host) in HOSTS.iter().enumerate() {
             if let Some(facts) = host.recognize(self)? {
                 return Ok((index, facts));

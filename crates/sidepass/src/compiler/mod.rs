@@ -8,7 +8,11 @@ mod clang;
 mod command_line;
 mod gcc;
 mod identify;
+pub mod mixed_objects;
+mod plan;
+mod question;
 pub mod remote;
+mod response_files;
 mod runtime;
 pub mod shim;
 pub mod whole_program;
@@ -18,14 +22,14 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use sidepass_wire::Setup;
+use sidepass_wire::{Abilities, Setup};
 
-pub use arguments::{Arguments, Goal};
+pub use arguments::{Arguments, Compiles, Goal};
 pub use attach::{AttachOptions, Attachment, BISECT_VARIABLE};
 pub use command_line::{CommandLine, replace_process};
 pub use identify::{Compiler, Facts, Probe};
-
-use crate::pipeline::Pipeline;
+pub use plan::Plan;
+pub use question::Question;
 
 const HOSTS: &[&dyn Host] = &[&gcc::Gcc, &clang::Clang];
 
@@ -34,22 +38,28 @@ pub trait Host {
     /// The family's name in messages.
     fn name(&self) -> &'static str;
 
-    /// The folder under `shims/` whose `shim.cc` is the shim.
+    /// The folder under `shims/` that holds the shim's own units.
     fn shim_folder(&self) -> &'static str;
 
     /// What a build needs to know about the compiler, or `None` if it is of another family.
     fn recognize(&self, probe: &mut Probe) -> Result<Option<Facts>>;
 
-    /// The flags that build the shim, beyond the usual ones. An error says what to install.
-    fn shim_build_flags(&self, facts: &Facts) -> Result<Vec<OsString>>;
+    /// The flags, beyond the usual ones, that build a shim that meets these needs. An error says
+    /// what to install.
+    fn shim_build_flags(&self, facts: &Facts, needs: Abilities) -> Result<Vec<OsString>>;
 
-    /// Refuses passes that need what this family cannot give.
-    fn check(&self, _pipeline: &Pipeline) -> Result<()> {
-        Ok(())
-    }
+    /// What the jobs of a plan compile. A link is the caller's to find.
+    fn read(&self, plan: &Plan) -> Compiles;
 
-    /// The flags that load the shim into a run of the compiler, and give it the setup.
-    fn flags(&self, shim: &Path, setup: &Setup, arguments: &Arguments) -> Vec<OsString>;
+    /// The flags that load the shim into a run of the compiler, give it the setup, and add
+    /// `objects` to the link.
+    fn flags(
+        &self,
+        shim: &Path,
+        setup: &Setup,
+        arguments: &Arguments,
+        objects: Vec<OsString>,
+    ) -> Vec<OsString>;
 }
 
 /// `prefix` and a path, as one argument.

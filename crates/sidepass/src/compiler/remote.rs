@@ -14,7 +14,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sidepass_wire::{PROTOCOL_VERSION, Reader, Setup, Writer, wire_struct};
 
-use super::{Arguments, Attachment, CommandLine, Compiler, Goal, shim};
+use super::{Arguments, Attachment, CommandLine, Compiler, Goal, Question, shim};
 use crate::cache;
 
 wire_struct! {
@@ -73,7 +73,9 @@ fn own_name() -> Result<PathBuf> {
 pub fn receive(job: &str, arguments: Vec<OsString>, shim_dir: Option<&Path>) -> Result<Command> {
     let mut job = decode(job)?;
     let line = CommandLine { launchers: Vec::new(), compiler: job.compiler.into(), arguments };
-    let arguments = Arguments::read(&line.arguments);
+    let question = Question::about(&line.arguments);
+    let compiler = Compiler::identify(&line.compiler, &question.toolchain_flags())?;
+    let arguments = Arguments::ask(&compiler, &question);
     if arguments.goal == Goal::NoCode {
         return Ok(line.with_flags(&[]));
     }
@@ -87,9 +89,8 @@ pub fn receive(job: &str, arguments: Vec<OsString>, shim_dir: Option<&Path>) -> 
         ensure!(holds(file, digest), "this machine has no copy of {}", file.display());
     }
     job.setup.recordings = cache::private_folder("recordings");
-    let compiler = Compiler::identify(&line.compiler, &arguments.toolchain_flags)?;
-    let shim = shim::provide(&compiler, shim_dir)?;
-    Ok(line.with_flags(&compiler.host.flags(&shim, &job.setup, &arguments)))
+    let shim = shim::provide(&compiler, job.setup.abilities, shim_dir)?;
+    Ok(line.with_flags(&compiler.host.flags(&shim, &job.setup, &arguments, Vec::new())))
 }
 
 fn decode(job: &str) -> Result<Job> {

@@ -32,9 +32,9 @@ pub fn objects(
 }
 
 fn object(source: &str, compiler: &Compiler, arguments: &Arguments) -> Result<PathBuf> {
-    let flags = || arguments.toolchain_flags.iter().chain(&arguments.target_flags);
+    let flags = || arguments.target_flags.iter();
     let mut inputs = vec![compiler.program.clone(), (&compiler.digest).into(), source.into()];
-    inputs.extend(flags().map(PathBuf::from));
+    inputs.extend(flags().cloned());
     cache::find_or_build(&format!("runtime-{}", cache::digest(&inputs)), OBJECT, |work| {
         fs::write(work.join(SOURCE), source)?;
         // The flags may hold relative paths, so this runs where the link does.

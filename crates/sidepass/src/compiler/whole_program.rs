@@ -8,10 +8,10 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use rustix::io::{FdFlags, fcntl_setfd};
-use sidepass_layout::{Plan, Program, StructFacts, StructReorder};
+use sidepass_layout::{Plan, Program, StructFacts, StructReorder, Wishes};
 use sidepass_wire::PassSetup;
 
-use super::{Arguments, Attachment, CommandLine};
+use super::{Arguments, AttachOptions, Attachment, CommandLine, Compiler};
 use crate::pipeline::{PassOptions, Pipeline, Request};
 
 /// What came of the first compile.
@@ -32,16 +32,17 @@ fn asks(pass: &PassSetup) -> bool {
 /// Gives the pass that asks for it a plan for the sources of this command.
 pub fn plan(
     pipeline: &mut Pipeline,
+    compiler: &Compiler,
     line: &CommandLine,
     arguments: &Arguments,
-    shim_dir: Option<&Path>,
+    options: &AttachOptions,
 ) -> Result<Planned> {
     let pass = pipeline.setup.passes.iter_mut().find(|pass| asks(pass));
-    let Some(pass) = pass.filter(|_| !arguments.sources.is_empty()) else {
+    let Some(pass) = pass.filter(|_| !arguments.compiles.sources.is_empty()) else {
         return Ok(Planned::NotAsked);
     };
     ensure!(
-        pass.options.len() == 1,
+        pass.options.iter().all(|(key, _)| key != "plan"),
         "struct-reorder takes plan=PLAN or whole-program=true, not both"
     );
     let is_stream = |source: &Path| {
@@ -49,17 +50,17 @@ pub fn plan(
             || source.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
     };
     ensure!(
-        !arguments.sources.iter().any(|source| is_stream(source)),
+        !arguments.compiles.sources.iter().any(|source| is_stream(source)),
         "whole-program compiles twice, so it cannot read its source from a pipe"
     );
 
-    let facts = tempfile::tempdir()?;
+    let (facts, shim_dir) = (tempfile::tempdir()?, options.shim_dir.as_deref());
+    let allocators = options.config(arguments)?.unwrap_or_default().layout.allocators;
     let options = vec![("dir".into(), Some(facts.path().to_string_lossy().into()))];
     let passes = vec![Request { name: StructFacts::NAME.into(), options, ..Request::default() }];
     let first = Attachment::new(
         PassOptions { passes, ..PassOptions::default() }.resolve()?,
-        &line.compiler,
-        arguments,
+        compiler.clone(),
     );
     let flags = first.context("struct-reorder cannot plan")?.flags(arguments, shim_dir)?;
     let mut command = Command::new(&line.compiler);
@@ -74,7 +75,11 @@ pub fn plan(
     }
 
     let mut file = tempfile::tempfile()?;
-    file.write_all(Plan::new(&Program::read(facts.path())?, None).0.to_string().as_bytes())?;
+    let seed = pass.options.iter().find(|(key, _)| key == StructReorder::SHUFFLE);
+    let wishes =
+        Wishes { shuffle: seed.and_then(|(_, seed)| seed.parse().ok()), ..Wishes::default() };
+    let program = Program::read(facts.path())?.with_allocators(allocators);
+    file.write_all(Plan::new(&program, wishes).0.to_string().as_bytes())?;
     fcntl_setfd(&file, FdFlags::empty())?;
     let path = fs::canonicalize("/proc/self/fd")
         .context("whole-program needs /proc")?

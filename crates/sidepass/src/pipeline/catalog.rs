@@ -10,6 +10,11 @@ use sidepass_wire::{Manifest, PROTOCOL_VERSION, PassInfo, Reader};
 use super::absolute;
 use crate::cache::{self, Stamp};
 
+/// The passes of this program.
+pub fn built_in_passes() -> sidepass_sdk::Server {
+    sidepass_passes::server().pass(crate::format::Normalize)
+}
+
 pub struct Catalog {
     /// Binaries with their passes, this program last: a user's pass hides a built-in namesake.
     servers: Vec<(PathBuf, Manifest)>,
@@ -27,7 +32,7 @@ impl Catalog {
             servers.push((path, manifest));
         }
         let own_path = env::current_exe().context("cannot find the sidepass program itself")?;
-        servers.push((own_path, sidepass_passes::server().manifest()));
+        servers.push((own_path, built_in_passes().manifest()));
         Ok(Self { servers })
     }
 
@@ -80,10 +85,11 @@ fn describe(binary: &Path) -> Result<Manifest> {
     let unreadable = || format!("cannot read the list of passes of {name}");
     let version: u64 = input.number().with_context(unreadable)?;
     ensure!(
-        version == PROTOCOL_VERSION,
+        (1..=PROTOCOL_VERSION).contains(&version),
         "{name} was built for protocol version {version}, but this sidepass speaks version \
          {PROTOCOL_VERSION}; rebuild it against sidepass-sdk {}",
         env!("CARGO_PKG_VERSION")
     );
+    input.version = version;
     input.get().with_context(unreadable)
 }

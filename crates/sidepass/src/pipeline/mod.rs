@@ -5,12 +5,16 @@ mod files;
 pub mod placement;
 mod request;
 
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rustix::fs::{FlockOperation, flock};
 use sidepass_wire::{OnError, PassInfo, Setup};
 
-pub use catalog::{Catalog, locate_server};
+pub use catalog::{Catalog, built_in_passes, locate_server};
 pub use files::{FileFilter, Glob};
 pub use request::Request;
 
@@ -55,6 +59,25 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// Makes the file of remarks, so that a build with none leaves an empty one, and ends a last
+    /// line that a failed write has left open.
+    pub fn start_remarks(&self) -> Result<()> {
+        let Some(path) = &self.setup.remarks else { return Ok(()) };
+        // To open a pipe and close it again would end its reader's input.
+        if path.metadata().is_ok_and(|file| !file.is_file()) {
+            return Ok(());
+        }
+        let start = || -> io::Result<()> {
+            let mut file = File::options().read(true).append(true).create(true).open(path)?;
+            // Waits for the writes of other compiles, where the file system has locks.
+            _ = flock(&file, FlockOperation::LockExclusive);
+            let mut last = *b"\n";
+            file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
+            if last == *b"\n" { Ok(()) } else { file.write_all(b"\n") }
+        };
+        start().with_context(|| format!("cannot write {}", path.display()))
+    }
+
     /// Every path that an option names, by default or not.
     pub fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
         let values = self.setup.passes.iter().zip(&self.infos).flat_map(|(pass, info)| {

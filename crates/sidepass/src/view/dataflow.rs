@@ -1,21 +1,21 @@
-//! The dataflow graph of a PyPTO function.
+//! A PyPTO function, as a list of ops and as a dataflow graph.
 //!
 //! No drawn graph has more than [`MAX_NODES`] nodes. A larger one is folded by subgraph, or into
 //! runs of the op list where there are no subgraphs, and each fold opens a graph of its own.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use sidepass_ir::{Id, Module};
+use indexmap::IndexSet;
+use sidepass_ir::Module;
 use sidepass_tile::{CoreType, Operation, Profile, Tensor};
 
-use super::Page;
-use super::layout::{Point, Shape};
-use super::model::{Graph, Line, Marks, Node, Part};
+use super::model::{Graph, Line, Listing, Named, Node, Subject};
+use super::sources::Sources;
+use super::{Drawing, Entry};
 
 const MAX_NODES: usize = 80;
 /// How many ops go in one run, at least.
 const RUN: usize = 40;
-const NODE_SIZE: Point = [190, 40];
 
 /// Two vertices, and whether the critical path goes from one to the other.
 type Edge = (usize, usize, bool);
@@ -27,25 +27,128 @@ enum Vertex {
     Tensor(Tensor),
 }
 
-pub struct Drawer<'a> {
+struct Drawer<'a> {
     m: &'a Module,
-    marks: &'a Marks,
     critical: HashSet<Operation>,
-    /// Each vertex, with its subgraph.
+    /// Each vertex, with its subgraph. The ops come first, in the order of their lines.
     vertices: Vec<(Vertex, Option<i64>)>,
+    tensors: IndexSet<Tensor>,
+    graphs: Vec<Graph>,
 }
 
-/// Adds the graphs of a function to the page, and gives the index of the top one.
-pub fn draw(page: &mut Page, m: &Module, profile: &Profile, marks: &Marks) -> usize {
-    let critical = profile.critical_path.iter().map(|step| step.0).collect();
-    let ops =
-        profile.latencies.iter().map(|&(op, latency)| (Vertex::Op(op, latency), op.subgraph(m)));
-    let mut drawer = Drawer { m, marks, critical, vertices: ops.collect() };
-    let edges = drawer.edges(profile);
-    drawer.graph(page, "all ops".into(), (0..drawer.vertices.len()).collect(), edges)
+/// The functions of one program.
+pub struct Graphs<'m> {
+    m: &'m Module,
+    profiles: Vec<Profile>,
+    /// The name of each function, by the hash that calls know it by.
+    callees: HashMap<u64, &'m str>,
+}
+
+impl<'m> Graphs<'m> {
+    pub fn new(m: &'m Module, profiles: Vec<Profile>) -> Self {
+        let functions = profiles.iter().map(|profile| profile.function);
+        let callees = functions.filter_map(|it| Some((it.hash(m)?, it.raw_name(m)))).collect();
+        Self { m, profiles, callees }
+    }
+}
+
+impl Drawing for Graphs<'_> {
+    fn entries(&self) -> Vec<Entry> {
+        let entry = |Profile { function, .. }: &Profile| Entry {
+            name: function.raw_name(self.m).into(),
+            symbol: function.name(self.m).into(),
+            scope: String::new(),
+            aliases: vec![function.raw_name(self.m).into()],
+            op: Some(function.op()),
+        };
+        self.profiles.iter().map(entry).collect()
+    }
+
+    fn draw(&mut self, function: usize, sources: &mut Sources) -> Listing {
+        let (m, profile) = (self.m, &self.profiles[function]);
+        let ops = profile.latencies.iter();
+        let mut drawer = Drawer {
+            m,
+            critical: profile.critical_path.iter().map(|step| step.0).collect(),
+            vertices: ops.map(|&(op, latency)| (Vertex::Op(op, latency), op.subgraph(m))).collect(),
+            tensors: IndexSet::new(),
+            graphs: Vec::new(),
+        };
+        let mut lines = vec![Line {
+            text: format!("function {}", profile.function.raw_name(m)),
+            subject: Some(Subject::Op(profile.function.op())),
+            ..Line::default()
+        }];
+        for &(op, latency) in &profile.latencies {
+            let callee = op.callee_hash(m).and_then(|hash| self.callees.get(&hash));
+            lines.push(drawer.line(op, latency, callee.copied(), sources));
+        }
+        let edges = drawer.edges(profile);
+        drawer.graph("all ops".into(), (0..drawer.vertices.len()).collect(), edges);
+
+        let (ops, steps) = (profile.latencies.len(), profile.critical_path.len());
+        let named = |&tensor: &Tensor| Named(name(m, tensor), describe(m, tensor));
+        Listing {
+            summary: format!(
+                "ops: {ops}; on the critical path: {steps}, with latency {}",
+                profile.length
+            ),
+            lines,
+            values: drawer.tensors.iter().map(named).collect(),
+            graphs: drawer.graphs,
+        }
+    }
+}
+
+fn name(m: &Module, tensor: Tensor) -> String {
+    format!("%{}", tensor.magic(m))
+}
+
+fn describe(m: &Module, tensor: Tensor) -> String {
+    format!("{} {:?} in {}", tensor.data_type(m), tensor.shape(m), tensor.memory(m))
 }
 
 impl Drawer<'_> {
+    fn line(
+        &mut self,
+        op: Operation,
+        latency: u64,
+        callee: Option<&str>,
+        sources: &mut Sources,
+    ) -> Line {
+        let m = self.m;
+        let (inputs, outputs) = (op.inputs(m), op.outputs(m));
+        let mut words = vec![op.opcode(m).to_string(), op.magic(m).to_string()];
+        words.extend(callee.map(String::from));
+        words.extend(inputs.iter().map(|&tensor| name(m, tensor)));
+        words.extend((!outputs.is_empty()).then(|| "→".into()));
+        words.extend(outputs.iter().map(|&tensor| name(m, tensor)));
+
+        let mut facts = vec![format!("core {}, latency {latency}", op.core_type(m))];
+        facts.extend(op.subgraph(m).map(|id| format!("subgraph {id}")));
+        facts.extend(op.label(m).map(|label| format!("label {:?}", label.label)));
+        let tensors = || inputs.iter().chain(&outputs);
+        let shapes: String = tensors().map(|&tensor| describe(m, tensor)).collect();
+        let declarations = |tensor: &Tensor| [tensor.op(m), tensor.raw(m).op(m)];
+        let mut numbers = |tensors: &[Tensor]| {
+            tensors.iter().map(|&tensor| self.tensors.insert_full(tensor).0).collect()
+        };
+        Line {
+            text: words.join(" "),
+            uses: numbers(&inputs),
+            defines: numbers(&outputs),
+            place: op
+                .location(m)
+                .and_then(|(file, line)| sources.place(file, line.try_into().ok()?)),
+            styles: self.styles([(op, latency)].into_iter()),
+            details: vec![facts.join(", ")],
+            subject: Some(Subject::Op(op.op())),
+            inlined: outputs.iter().flat_map(declarations).collect(),
+            likeness: format!("{} {shapes}", op.opcode(m)),
+            ..Line::default()
+        }
+    }
+
     fn edges(&mut self, profile: &Profile) -> Vec<Edge> {
         let m = self.m;
         let index: HashMap<_, _> = profile.latencies.iter().map(|entry| entry.0).zip(0..).collect();
@@ -111,13 +214,8 @@ impl Drawer<'_> {
         subgraphs.chunks(subgraphs.len().div_ceil(MAX_NODES)).map(bundle).collect()
     }
 
-    fn graph(
-        &self,
-        page: &mut Page,
-        title: String,
-        members: Vec<usize>,
-        edges: Vec<Edge>,
-    ) -> usize {
+    /// Adds the graph of some vertices after those that are folded in it, and gives its index.
+    fn graph(&mut self, title: String, members: Vec<usize>, edges: Vec<Edge>) -> usize {
         let groups = self.groups(members);
         let indexed = groups.iter().enumerate();
         let group_of: HashMap<_, _> =
@@ -130,23 +228,24 @@ impl Drawer<'_> {
             }
         }
         let (clusters, titles) = self.clusters(&groups);
-        let nodes =
-            groups.into_iter().zip(inner).map(|((title, members), edges)| match members[..] {
-                [member] => self.vertex(page, member),
+        let mut nodes = Vec::new();
+        for (((title, members), edges), cluster) in groups.into_iter().zip(inner).zip(clusters) {
+            let node = match members[..] {
+                [member] => self.vertex(member),
                 _ => Node {
-                    opens: Some(self.graph(page, title.clone(), members.clone(), edges)),
-                    ..self.fold(title, &members)
+                    caption: vec![title.clone(), format!("{} ops", self.ops(&members).count())],
+                    opens: Some(self.graph(title, members.clone(), edges)),
+                    ..Node::default()
                 },
-            });
-        let nodes: Vec<_> = nodes.collect();
-        let shape = Shape {
-            nodes: clusters.into_iter().map(|cluster| (NODE_SIZE, cluster)).collect(),
-            edges: between.keys().copied().collect(),
-            clusters: vec![None; titles.len()],
-        };
-        let styles = between.values().map(|&is_critical| if is_critical { "critical" } else { "" });
-        let graph = Graph::new(title, page.layouts.of(shape), nodes, styles, titles);
-        page.add_graph(graph)
+            };
+            nodes.push(Node { cluster, styles: self.styles(self.ops(&members)), ..node });
+        }
+        let edge =
+            |((from, to), is_critical)| (from, to, if is_critical { "critical" } else { "" });
+        let edges = between.into_iter().map(edge).collect();
+        let clusters = titles.into_iter().map(|title| (title, None)).collect();
+        self.graphs.push(Graph { title, nodes, edges, clusters, layout: 0 });
+        self.graphs.len() - 1
     }
 
     /// Where ops of several subgraphs are drawn together: each op's cluster, and the clusters' titles.
@@ -171,75 +270,30 @@ impl Drawer<'_> {
     }
 
     /// The kind of core that does most of the work of some ops, and whether any is critical.
-    fn styles(&self, members: &[usize]) -> Vec<String> {
+    fn styles(&self, ops: impl Iterator<Item = (Operation, u64)>) -> Vec<String> {
         let mut load: BTreeMap<CoreType, u64> = BTreeMap::new();
-        for (op, latency) in self.ops(members) {
+        let mut is_critical = false;
+        for (op, latency) in ops {
+            is_critical |= self.critical.contains(&op);
             let sum = load.entry(op.core_type(self.m)).or_default();
             *sum = sum.saturating_add(latency);
         }
         let core = load.into_iter().max_by_key(|&(core, load)| (core != CoreType::MIX, load));
-        let is_critical = self.ops(members).any(|(op, _)| self.critical.contains(&op));
         core.map(|core| core.0.to_string())
             .into_iter()
             .chain(is_critical.then(|| "critical".into()))
             .collect()
     }
 
-    fn fold(&self, title: String, members: &[usize]) -> Node {
-        let mut summary = format!("{} ops", self.ops(members).count());
-        let marked = self.ops(members).filter(|(op, _)| self.marks.contains_key(&op.op())).count();
-        let mut styles = self.styles(members);
-        if marked > 0 {
-            summary += &format!(", {marked} marked");
-            styles.push("has-changes".into());
+    fn vertex(&mut self, member: usize) -> Node {
+        match self.vertices[member].0 {
+            // The first line names the function.
+            Vertex::Op(..) => Node { lines: member + 1..member + 2, ..Node::default() },
+            Vertex::Tensor(tensor) => Node {
+                caption: vec![format!("{}: {}", name(self.m, tensor), describe(self.m, tensor))],
+                value: Some(self.tensors.insert_full(tensor).0),
+                ..Node::default()
+            },
         }
-        Node { styles, lines: vec![Line::text(title), Line::text(summary)], opens: None }
-    }
-
-    fn tensor(&self, tensor: Tensor, is_written: bool) -> Part {
-        Part::Value(format!("%{}", tensor.magic(self.m)), tensor.op(self.m).index(), is_written)
-    }
-
-    fn describe(&self, tensor: Tensor) -> String {
-        let m = self.m;
-        format!(
-            "%{}: {} {:?} in {}",
-            tensor.magic(m),
-            tensor.data_type(m),
-            tensor.shape(m),
-            tensor.memory(m)
-        )
-    }
-
-    fn vertex(&self, page: &mut Page, member: usize) -> Node {
-        let m = self.m;
-        let (op, latency) = match self.vertices[member].0 {
-            Vertex::Op(op, latency) => (op, latency),
-            Vertex::Tensor(tensor) => {
-                return Node { lines: vec![Line::text(self.describe(tensor))], ..Node::default() };
-            }
-        };
-        let mut parts = vec![Part::Text(format!("{} {}\n", op.opcode(m), op.magic(m)))];
-        let space = || Part::Text(" ".into());
-        parts.extend(
-            op.inputs(m).into_iter().flat_map(|tensor| [self.tensor(tensor, false), space()]),
-        );
-        parts.extend((!op.outputs(m).is_empty()).then(|| Part::Text("→".into())));
-        parts.extend(
-            op.outputs(m).into_iter().flat_map(|tensor| [space(), self.tensor(tensor, true)]),
-        );
-
-        let mark = self.marks.get(&op.op());
-        let mut details = mark.map_or(Vec::new(), |mark| mark.1.clone());
-        details.push(format!("core {}, latency {latency}", op.core_type(m)));
-        details.extend(op.subgraph(m).map(|id| format!("subgraph {id}")));
-        details.extend(op.label(m).map(|label| format!("label {}", label.label)));
-        details.extend(
-            [op.inputs(m), op.outputs(m)].concat().into_iter().map(|tensor| self.describe(tensor)),
-        );
-        let place =
-            op.location(m).and_then(|(file, line)| page.sources.place(file, line.try_into().ok()?));
-        let line = Line { parts, mark: mark.map(|mark| mark.0), place, loops: 0, details };
-        Node { styles: self.styles(&[member]), lines: vec![line], opens: None }
     }
 }

@@ -3,51 +3,104 @@
 //! Its time grows faster than the graph, so it gets a bounded share of each: the edges past a
 //! budget are drawn straight, and a graph of too many nodes becomes one column.
 
-use std::collections::HashMap;
-
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
+use indexmap::IndexMap;
+use serde::Serialize;
 
-pub type Point = [i32; 2];
+use super::model::{self, Line, Node};
+
+type Point = [i32; 2];
 /// Left, top, width and height.
-pub type Rect = [i32; 4];
+type Rect = [i32; 4];
 
 const MAX_NODES: usize = 200;
 const MAX_ROUTED_EDGES: usize = 300;
 /// A graph that is wider than this, and much wider than high, is turned to run from left to right.
 const MAX_WIDTH: i32 = 1500;
 const GAP: i32 = 28;
+const MAX_CLUSTERS: usize = 40;
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Shape {
+/// The size of the page's monospace font, in pixels.
+const CHAR_WIDTH: f64 = 7.25;
+const LINE_HEIGHT: usize = 16;
+/// A longer line goes on in the next row of its node, indented by `HANG` more.
+const MAX_COLUMNS: usize = 64;
+const HANG: usize = 4;
+const MAX_INDENT: usize = 12;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Shape {
     /// Each node's size, and the innermost cluster that holds it.
-    pub nodes: Vec<(Point, Option<usize>)>,
-    /// No edge comes twice.
-    pub edges: Vec<(usize, usize)>,
+    nodes: Vec<(Point, Option<usize>)>,
+    edges: Vec<(usize, usize)>,
     /// For each cluster, the earlier one that holds it.
-    pub clusters: Vec<Option<usize>>,
+    clusters: Vec<Option<usize>>,
 }
 
+#[derive(Serialize)]
 pub struct Layout {
-    pub size: Point,
-    pub nodes: Vec<Rect>,
-    pub edges: Vec<Vec<Point>>,
+    size: Point,
+    nodes: Vec<Rect>,
+    edges: Vec<Vec<Point>>,
     /// Empty for a column.
-    pub clusters: Vec<Rect>,
+    clusters: Vec<Rect>,
 }
 
 /// Tiling repeats its subgraphs, and a pass leaves most functions alone, so shapes come up again.
 #[derive(Default)]
-pub struct Layouts(HashMap<Shape, Layout>);
+pub struct Layouts(IndexMap<Shape, Layout>);
 
 impl Layouts {
-    pub fn of(&mut self, shape: Shape) -> &Layout {
-        self.0.entry(shape).or_insert_with_key(place)
+    /// The index of a graph's layout.
+    pub fn of(&mut self, graph: &model::Graph, lines: &[Line]) -> usize {
+        let entry = self.0.entry(Shape {
+            nodes: graph.nodes.iter().map(|node| (size(node, lines), node.cluster)).collect(),
+            edges: graph.edges.iter().map(|&(from, to, _)| (from, to)).collect(),
+            clusters: graph.clusters.iter().map(|cluster| cluster.1).collect(),
+        });
+        let index = entry.index();
+        entry.or_insert_with_key(place);
+        index
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Layout> {
+        self.0.values()
     }
 }
 
+/// Room for all of a node's text. Widths go in steps, so that more shapes are equal.
+fn size(node: &Node, lines: &[Line]) -> Point {
+    let lines = lines[node.lines.clone()].iter();
+    let lines = lines.map(|line| (2 * line.indent.min(MAX_INDENT), &line.text));
+    let texts = lines.chain(node.caption.iter().map(|text| (0, text)));
+    let widest = texts.clone().map(|(indent, text)| indent + text.chars().count()).max();
+    // A fold has a count of changes after its caption.
+    let least = if node.opens.is_some() { 24 } else { 8 };
+    let columns = widest.unwrap_or(0).next_multiple_of(4).clamp(least, MAX_COLUMNS);
+    let rows: usize = texts.map(|(indent, text)| rows(text, columns - indent)).sum();
+    [(columns as f64 * CHAR_WIDTH) as i32 + 26, (rows * LINE_HEIGHT) as i32 + 8]
+}
+
+/// How many rows a browser needs for a text, if it breaks at spaces where it can.
+fn rows(text: &str, columns: usize) -> usize {
+    let (mut rows, mut used) = (1, 0);
+    for word in text.split(' ') {
+        let length = word.chars().count();
+        if used > 0 && used + length > columns {
+            (rows, used) = (rows + 1, HANG);
+        }
+        used += length;
+        while used > columns {
+            (rows, used) = (rows + 1, used - columns + HANG);
+        }
+        used += 1;
+    }
+    rows
+}
+
 fn place(shape: &Shape) -> Layout {
-    if shape.nodes.len() > MAX_NODES {
+    if shape.nodes.len() > MAX_NODES || shape.clusters.len() > MAX_CLUSTERS {
         return column(shape);
     }
     match layered(shape, RankDir::TB) {

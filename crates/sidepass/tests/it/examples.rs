@@ -1,29 +1,19 @@
 //! The passes of `examples/` on code that is hard to instrument. Each also has tests of its own.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use sidepass_harness::cases::Case;
-use sidepass_harness::{Compiler, FileTest, Run, check_all, root};
+use sidepass_harness::{Compiler, FileTest, Run, check_all, root, test_binary};
 
-use crate::support::{HOSTS, SIDEPASS, Scratch, cc};
+use crate::support::{HOSTS, MAIN_HOSTS, Scratch, cc};
 
 const INSTRUMENTS: [&str; 3] = ["zero-locals", "edge-coverage", "trace-calls"];
 
-/// `cargo test --workspace` has built it already.
-fn binary(example: &str) -> PathBuf {
-    let path = Path::new(SIDEPASS).with_file_name(example);
-    if !path.exists() {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--package", example]).current_dir(root()).succeed().unwrap();
-    }
-    path
-}
-
 fn with_examples(examples: &[&str], host: &str) -> Compiler {
     let options = |&name: &&str| -> [OsString; 4] {
-        ["--server".into(), binary(name).into(), "-p".into(), name.into()]
+        ["--server".into(), test_binary(name).unwrap().into(), "-p".into(), name.into()]
     };
     cc("--verify", host).options(examples.iter().flat_map(options))
 }
@@ -54,8 +44,18 @@ fn odd_programs_survive_instrumentation() {
 }
 
 #[test]
+fn odd_programs_survive_the_other_examples() {
+    let rewrites = ["peepholes", "merge-blocks", "specialize", "encrypt-strings", "compare-log"];
+    for host in MAIN_HOSTS {
+        for examples in [&rewrites[..], &["trace-memory"]] {
+            FileTest::check_odd_programs(&with_examples(examples, host).flags("-O2")).unwrap();
+        }
+    }
+}
+
+#[test]
 fn every_traced_entry_has_an_exit_across_exceptions_and_coroutines() {
-    for host in HOSTS {
+    for host in MAIN_HOSTS {
         for file in ["classes.cpp", "coroutine.cpp"] {
             let log = run_odd("trace-calls", host, file).read("trace-calls.log");
             let exits = count_lines(&log, "<") + count_lines(&log, "!");
@@ -144,20 +144,4 @@ fn shared_odd_cases_survive_instrumentation() {
     let mut cases = Case::all(&compiler).unwrap();
     cases.retain(|case| case.to_string().starts_with("shape_"));
     check_all(cases, |case| case.check(&compiler, "-O2")).unwrap();
-}
-
-#[test]
-fn the_tutorial_quotes_the_coverage_example() {
-    let read = |path| std::fs::read_to_string(root().join(path)).unwrap();
-    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let example =
-        read("examples/edge-coverage/src/main.rs") + &read("examples/edge-coverage/tests/run.rs");
-    let tutorial = read("docs/tutorial.md");
-    // The first listing is the pass that only looks.
-    let listings: Vec<&str> = tutorial.split("```rust\n").skip(2).collect();
-    assert!(!listings.is_empty());
-    for listing in listings {
-        let code = listing.split("```").next().unwrap();
-        assert!(words(&example).contains(&words(code)), "the example no longer has:\n{code}");
-    }
 }

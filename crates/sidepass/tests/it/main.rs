@@ -2,9 +2,13 @@
 
 mod affine;
 mod built_in_passes;
+mod checked_builds;
 mod driver;
 mod examples;
 mod layout;
+mod llvm_ir;
+mod logs;
+mod loop_profile;
 mod mlir;
 mod programs;
 mod pypto;

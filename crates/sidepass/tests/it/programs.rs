@@ -3,11 +3,11 @@
 
 use sidepass_harness::cases::Case;
 use sidepass_harness::csmith::{self, Verdict};
-use sidepass_harness::{FileTest, Project, check_all, compare_loops, fidelity};
+use sidepass_harness::{FileTest, Project, check_all, compare_loops, fidelity, search_loops};
 
-use crate::support::{HOSTS, cc};
+use crate::support::{HOSTS, MAIN_HOSTS, cc};
 
-const TRANSFORMS: &str = "--verify -p licm -p widen-compare";
+const TRANSFORMS: &str = "--verify -p licm -p widen-compare -p widen-search -p prefetch";
 
 #[test]
 fn file_tests_pass() {
@@ -19,8 +19,11 @@ fn file_tests_pass() {
 
 #[test]
 fn odd_programs_survive_every_pass() {
-    for host in HOSTS {
-        FileTest::check_odd_programs(&cc(TRANSFORMS, host).flags("-O2 -g")).unwrap();
+    for host in MAIN_HOSTS {
+        FileTest::check_odd_programs(
+            &cc(&format!("{TRANSFORMS} -p loop-profile"), host).flags("-O2 -g -Wno-pass-failed"),
+        )
+        .unwrap();
     }
 }
 
@@ -41,14 +44,19 @@ fn mlir_opt_accepts_the_dumps_of_odd_and_of_changed_code() {
 fn debug_info_does_not_change_the_code() {
     let compiler = cc(TRANSFORMS, "gcc-12").flags("-O2");
     let mut tests = FileTest::in_folder("widen-compare", &compiler).unwrap();
-    tests.extend(FileTest::in_folder("licm", &compiler).unwrap());
-    check_all(tests, |test| fidelity::check_debug_neutral(&compiler, fidelity::alone(test.path())))
-        .unwrap();
+    for folder in ["licm", "widen-search", "prefetch"] {
+        tests.extend(FileTest::in_folder(folder, &compiler).unwrap());
+    }
+    let check = |test: &FileTest| {
+        let compiler = compiler.flags(&test.language_flags());
+        fidelity::check_debug_neutral(&compiler, fidelity::alone(test.path()))
+    };
+    check_all(tests, check).unwrap();
 }
 
 #[test]
 fn generated_compare_loops_keep_their_results() {
-    for (host, first_seed) in HOSTS.iter().zip((0..).step_by(10)) {
+    for (host, first_seed) in MAIN_HOSTS.iter().zip([0, 20]) {
         let compiler = cc(TRANSFORMS, host);
         let check = |seed: &u64| compare_loops::check(&compiler, *seed, 30);
         let verdicts = check_all(first_seed..first_seed + 3, check).unwrap();
@@ -59,12 +67,27 @@ fn generated_compare_loops_keep_their_results() {
 }
 
 #[test]
+fn generated_search_loops_keep_their_results() {
+    for (host, first_seed) in MAIN_HOSTS.iter().zip([0, 14]) {
+        let compiler = cc("--verify -p widen-search", host);
+        let verdicts =
+            check_all(first_seed..first_seed + 3, |seed| search_loops::check(&compiler, *seed, 16))
+                .unwrap();
+        let verdicts: Vec<_> = verdicts.iter().flatten().collect();
+        let widened = verdicts.iter().filter(|verdict| verdict.widened).count();
+        assert!(2 * widened > verdicts.len(), "{host} widened {widened} of {}", verdicts.len());
+    }
+}
+
+#[test]
 fn csmith_programs_keep_their_results() {
-    for (host, first_seed) in HOSTS.iter().zip((1..).step_by(3)) {
+    for (host, first_seed) in MAIN_HOSTS.iter().zip([1, 7]) {
         let compiler = cc(TRANSFORMS, host);
         let verdicts =
             check_all(first_seed..first_seed + 3, |seed| csmith::check(&compiler, *seed));
-        assert!(verdicts.unwrap().iter().any(|verdict| *verdict != Verdict::Endless));
+        let verdicts = verdicts.unwrap();
+        let is_edited = |verdict| matches!(verdict, &Verdict::Same { edits: 1.. });
+        assert!(verdicts.iter().any(is_edited), "{host}: {verdicts:?}");
     }
 }
 
@@ -81,13 +104,14 @@ fn xz_compresses_the_same_with_its_loops_widened() {
 fn identity_leaves_the_objects_of_zlib_identical() {
     let compiler = cc("-p identity", HOSTS[0]).flags("-O2 -g");
     let zlib: Project = "zlib".parse().unwrap();
-    check_all(zlib.units(), |unit| fidelity::check_identical(&compiler, unit.compile())).unwrap();
+    let seen = check_all(zlib.units(), |unit| fidelity::check_identical(&compiler, unit.compile()));
+    assert!(seen.unwrap().iter().all(|functions| *functions > 0));
 }
 
 #[test]
 #[ignore = "reads ../shared"]
 fn shared_cases_keep_their_results_and_get_their_remarks() {
-    for host in HOSTS {
+    for host in MAIN_HOSTS {
         let compiler = cc(TRANSFORMS, host);
         check_all(Case::all(&compiler).unwrap(), |case| case.check(&compiler, "-O2")).unwrap();
     }

@@ -106,6 +106,49 @@ fn bad_input_gets_an_error_with_its_place() {
 }
 
 #[test]
+fn normalize_says_which_options_a_graph_has_no_use_for() {
+    let folder = with_kernel();
+    let (_, normal, warnings) = run(&folder, "opt -p normalize k.json");
+    assert_eq!(warnings, "");
+    for option in ["reorder=false", "sort-operands=false", "rename=false", "keep-names", "table=t"]
+    {
+        let (code, text, warning) = run(&folder, &format!("opt -p normalize:{option} k.json"));
+        let name = option.split('=').next().unwrap();
+        assert!(warning.starts_with("k.json: warning: "), "{warning}");
+        assert!(warning.contains(&format!("ignores its option '{name}' on a PyPTO")), "{warning}");
+        assert_eq!((code, &text), (0, &normal));
+    }
+}
+
+#[test]
+fn a_function_over_its_budget_is_left_alone_with_a_remark() {
+    for pass in ["tile-cse", "tile-dce", "tile-latency"] {
+        let folder = with_kernel();
+        let limited = run(&folder, &format!("opt -p {pass}:max-ops=2 --remarks r.jsonl k.json"));
+        assert_eq!(limited, run(&folder, "opt k.json"));
+        assert_ne!(limited, run(&folder, &format!("opt -p {pass} k.json")));
+        let [remark] = &read_remarks(&folder.path("r.jsonl")).unwrap()[..] else {
+            panic!("{pass}")
+        };
+        assert_eq!(remark.message, "the function is over its budget, max-ops=2");
+        assert_eq!((&*remark.kind, remark.function.as_deref()), ("missed", Some("kernel_2")));
+    }
+}
+
+#[test]
+fn a_graph_is_a_graph_in_either_text() {
+    let folder = with_kernel();
+    folder.write("plain.mlir", "func.func private @f()");
+    assert_eq!(run(&folder, "opt k.json --to mlir -o k.mlir").0, 0);
+    assert_eq!(run(&folder, "diff k.json k.mlir").0, 0);
+    for command in ["diff", "view"] {
+        let (code, _, error) = run(&folder, &format!("{command} k.mlir plain.mlir"));
+        assert_eq!(code, 2);
+        assert!(error.contains("cannot compare a PyPTO graph with plain MLIR"), "{error}");
+    }
+}
+
+#[test]
 fn diff_shows_what_the_passes_did_whatever_the_magics() {
     let folder = with_kernel();
     folder.write("twin.json", scrambled(kernel()));
@@ -214,6 +257,47 @@ fn tile_latency_reports_and_leaves_the_graph_alone() {
 
     let written = run(&folder, "opt -p tile-latency:costs=costs.toml,write k.json").1;
     assert_eq!(written.matches("\"latency\": 70").count(), 1);
+}
+
+#[test]
+fn tile_latency_says_whether_the_path_or_the_load_binds() {
+    let folder = with_kernel();
+    let mut graph = Graph::new("wide", 1);
+    let x = graph.incast(&[8, 8]);
+    let tile = graph.view(x, 0);
+    (0..9).for_each(|_| _ = graph.apply("EXP", &[tile]));
+    folder.write("wide.json", graph.dump().to_string());
+    let last_line = |cores| {
+        let report = run(&folder, &format!("opt -p tile-latency:{cores} wide.json")).2;
+        report.lines().last().unwrap().trim().to_owned()
+    };
+    assert_eq!(
+        last_line("aiv=4"),
+        "at least 23: the load of 4 AIV binds, and the critical path is 20"
+    );
+    assert_eq!(
+        last_line("aiv=9,aic=1"),
+        "at least 20: the critical path binds, and the load of 9 AIV is 10 each"
+    );
+    assert_eq!(run(&folder, "opt -p tile-latency:aic=-1 k.json").0, 2);
+}
+
+#[test]
+fn like_changes_are_counted_unless_all_are_asked_for() {
+    let folder = Scratch::new();
+    for opcode in ["EXP", "SQRT"] {
+        let mut graph = Graph::new("k", 1);
+        let x = graph.incast(&[8, 8]);
+        let tile = graph.view(x, 0);
+        (0..1200).fold(tile, |tile, _| graph.apply(opcode, &[tile]));
+        folder.write(&format!("{opcode}.json"), graph.dump().to_string());
+    }
+    let report = run(&folder, "diff EXP.json SQRT.json").1;
+    assert!(
+        report.contains("\n~ 1,200 times EXP became SQRT\n") && report.lines().count() < 6,
+        "{report}"
+    );
+    assert_eq!(run(&folder, "diff --full EXP.json SQRT.json").1.matches("\n~ op").count(), 1200);
 }
 
 #[test]

@@ -13,6 +13,9 @@ pub const SIDEPASS: &str = env!("CARGO_BIN_EXE_sidepass");
 /// The compilers that CI covers.
 pub const HOSTS: &[&str] = &["gcc-12", "gcc-11", "clang-22"];
 
+/// One of each family, for the tests that build many programs.
+pub const MAIN_HOSTS: &[&str] = &["gcc-12", "clang-22"];
+
 /// The GCCs among the tested compilers, which have events and named passes.
 pub fn gccs() -> impl Iterator<Item = &'static str> {
     HOSTS.iter().copied().filter(|host| host.starts_with("gcc"))

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Result;
-use sidepass_harness::{Run, least_in_turns, pypto};
+use sidepass_harness::{Run, in_turns, pypto};
 
 use crate::binaries;
 
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
                 command.args(["opt", "-p", pass]).arg(file);
                 command
             });
-            let [small, large] = least_in_turns(commands, RUNS)?;
+            let [small, large] = in_turns(commands, RUNS)?.usages();
             println!("  {pass:16}{}", large.growth_from(small));
         }
     }

@@ -1,7 +1,7 @@
 //! A memory-bound program with padded nodes, before and after `struct-reorder`.
 
 use anyhow::{Result, ensure};
-use sidepass_harness::{Run, c_file, layout, least_in_turns};
+use sidepass_harness::{Run, c_file, in_turns, layout};
 
 use crate::subject::Hosts;
 
@@ -18,11 +18,12 @@ pub fn run(hosts: &Hosts) -> Result<()> {
         ensure!(outputs[0].stdout == outputs[1].stdout, "the results differ");
 
         let commands = programs.each_ref().map(|program| compiler.run(program));
-        let least = least_in_turns(commands, ROUNDS)?.map(|usage| (usage.cpu, usage.peak_bytes));
+        let rounds = in_turns(commands, ROUNDS)?;
+        let costs: [_; 2] = rounds.usages().map(|usage| (usage.cpu, usage.peak_bytes));
         let mut sizes = [0.0; 2];
         for (which, name) in ["plain", "reordered"].into_iter().enumerate() {
             sizes[which] = String::from_utf8_lossy(&outputs[which].stderr).trim().parse()?;
-            let (time, bytes) = least[which];
+            let (time, bytes) = costs[which];
             println!(
                 "{name:10} {} bytes a node, peak {:.1} MB, {:.3} s",
                 sizes[which],
@@ -33,8 +34,8 @@ pub fn run(hosts: &Hosts) -> Result<()> {
         println!(
             "{compiler}: {:.3} of the size, {:.3} of the memory, {:.2} times as fast",
             sizes[1] / sizes[0],
-            least[1].1 as f64 / least[0].1 as f64,
-            least[0].0.div_duration_f64(least[1].0)
+            costs[1].1 as f64 / costs[0].1 as f64,
+            rounds.speedup(1)
         );
     }
     Ok(())

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use sidepass_harness::{Run, Usage, least_in_turns, mlir, work_folder};
+use sidepass_harness::{Run, Usage, in_turns, mlir, work_folder};
 
 use crate::binaries;
 
-const SIZES: [u64; 2] = [100_000, 1_000_000];
+const SIZES: [u64; 3] = [100_000, 300_000, 1_000_000];
 const RUNS: usize = 5;
 
 pub fn run() -> Result<()> {
@@ -21,7 +21,7 @@ pub fn run() -> Result<()> {
         commands[0].arg(&plain);
         commands[1].args(["opt", "-pnormalize"]).arg(&plain);
         commands[2].arg("diff").args([&plain, &twin]);
-        let [peer, normalize, diff] = least_in_turns(commands, RUNS)?;
+        let [peer, normalize, diff] = in_turns(commands, RUNS)?.usages();
         println!("{ops} ops");
         for (name, usage) in
             [("mlir-opt-22", peer), ("opt -p normalize", normalize), ("diff", diff)]
@@ -37,7 +37,7 @@ pub fn run() -> Result<()> {
         ours.push([normalize, diff]);
     }
     for (index, name) in ["normalize", "diff"].into_iter().enumerate() {
-        println!("{name} at ten times the ops: {}", ours[1][index].growth_from(ours[0][index]));
+        println!("{name} at ten times the ops: {}", ours[2][index].growth_from(ours[0][index]));
     }
     Ok(())
 }

@@ -7,8 +7,11 @@ mod compile_time;
 mod file_scaling;
 mod first_use;
 mod layout;
+mod layout_programs;
+mod llvm_ir;
 mod mlir;
 mod pass_scaling;
+pub mod programs;
 mod pypto;
 mod startup;
 mod widened_loop;
@@ -34,6 +37,10 @@ pub enum Bench {
     FirstUse(Hosts),
     /// A memory-bound program, before and after `struct-reorder`.
     Layout(Hosts),
+    /// `diff` on SQLite's LLVM IR, against llvm-diff-22.
+    LlvmIr,
+    /// The structs that are accepted in real programs, and their peak memory under a plan.
+    LayoutPrograms(layout_programs::Args),
     /// The widened loop, against -O3.
     Loop(Hosts),
     /// Runs a pass server for `pass-scaling`, and writes down its cost.
@@ -41,13 +48,15 @@ pub enum Bench {
     Meter(pass_scaling::MeterArgs),
     /// The cost of each pass in a compiler, on a function ten times larger.
     PassScaling(pass_scaling::Args),
+    /// Parsers, xz, Lua and SQLite with the loop passes, with and without a profile, against -O2.
+    Programs(programs::Args),
     /// `opt` and `diff` on PyPTO's largest dumps, against Python's json.
     Pypto,
     /// `normalize` and `diff` on large MLIR files, against mlir-opt-22.
     Mlir,
     /// The cost of starting `sidepass`, against a program that does nothing.
     Startup,
-    /// A guarded stencil and a padded convolution, before and after `affine-split`.
+    /// Guarded loop nests, tiled and not, before and after `affine-split`.
     AffineSplit,
     /// xz compression with `widen-compare`, against -O2.
     Xz(Hosts),
@@ -67,9 +76,12 @@ impl Bench {
             Bench::FileScaling(args) => file_scaling::run(args),
             Bench::FirstUse(hosts) => first_use::run(&hosts),
             Bench::Layout(hosts) => layout::run(&hosts),
+            Bench::LlvmIr => llvm_ir::run(),
+            Bench::LayoutPrograms(args) => layout_programs::run(args),
             Bench::Loop(hosts) => widened_loop::run(&hosts),
             Bench::Meter(args) => pass_scaling::meter(args),
             Bench::PassScaling(args) => pass_scaling::run(args),
+            Bench::Programs(args) => programs::run(args),
             Bench::Pypto => pypto::run(),
             Bench::Mlir => mlir::run(),
             Bench::Startup => startup::run(),

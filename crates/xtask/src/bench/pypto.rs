@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use sidepass_harness::{Run, Usage, pypto, work_folder};
+use sidepass_harness::{Run, Usage, in_turns, pypto, work_folder};
 
 use crate::binaries;
 
@@ -20,11 +20,12 @@ const DUMP_COMPACT: &str = "sys.stdout.write(json.dumps(dumps[0]))";
 
 pub fn run() -> Result<()> {
     let sidepass = binaries::sidepass()?;
-    let ours = |words: &str, files: &[&Path], runs| {
+    let ours = |words: &str, files: &[&Path]| {
         // `diff` exits with 1 when it finds differences.
         let mut command = Command::new("sh");
         command.args(["-c", r#""$@" >/dev/null; [ $? -lt 2 ]"#, "sh"]).arg(&sidepass);
-        command.args(words.split(' ')).args(files).least_of(runs)
+        command.args(words.split(' ')).args(files);
+        command
     };
     let folder = work_folder("bench-pypto")?;
     let path = |name, times| folder.join(format!("{name}.{times}.json"));
@@ -40,14 +41,21 @@ pub fn run() -> Result<()> {
     for ([program, before, after], runs) in [(small, 3), (large, 1)] {
         let (program, before, after) = (&*program, &*before, &*after);
         println!("{} MB:", fs::metadata(program)?.len() / 1_000_000);
-        let (opt, diff) =
-            (ours("opt", &[program], 2 * runs)?, ours("diff", &[before, after], 2 * runs)?);
-        compare("opt", opt, "load and compact dump", python(DUMP_COMPACT, &[program], runs)?);
+        let mut commands = vec![
+            ours("opt", &[program]),
+            ours("diff", &[before, after]),
+            ours("opt -p tile-cse -p tile-dce -p normalize", &[program]),
+            python(DUMP_COMPACT, &[program]),
+            python("", &[before, after]),
+        ];
+        commands.extend(usages.is_empty().then(|| python(DUMP, &[program])));
+        let rounds = in_turns(commands, runs)?;
+        let [opt, diff, passes, compact_dump, load_of_both] = rounds.usages();
+        compare("opt", opt, "load and compact dump", compact_dump);
         if usages.is_empty() {
-            compare("opt", opt, "load and dump", python(DUMP, &[program], 1)?);
+            compare("opt", opt, "load and dump", rounds.usage(5));
         }
-        compare("diff", diff, "load of both", python("", &[before, after], runs)?);
-        let passes = ours("opt -p tile-cse -p tile-dce -p normalize", &[program], runs)?;
+        compare("diff", diff, "load of both", load_of_both);
         usages.push([opt, diff, passes]);
     }
     println!("ten times the input:");
@@ -68,8 +76,10 @@ fn make_input(sidepass: &Path, name: &str, times: usize, path: &Path) -> Result<
     Command::new(sidepass).arg("opt").arg(compact.path()).arg("-o").arg(path).succeed().map(drop)
 }
 
-fn python(then: &str, files: &[impl AsRef<OsStr>], runs: usize) -> Result<Usage> {
-    Command::new("python3").args(["-c", &format!("{LOAD}; {then}")]).args(files).least_of(runs)
+fn python(then: &str, files: &[impl AsRef<OsStr>]) -> Command {
+    let mut python = Command::new("python3");
+    python.args(["-c", &format!("{LOAD}; {then}")]).args(files);
+    python
 }
 
 fn compare(name: &str, ours: Usage, peer_name: &str, peer: Usage) {

@@ -7,17 +7,25 @@ use sidepass_harness::{Compiler, Language, Run};
 
 use crate::subject::Hosts;
 
-/// How many equal bytes come before the mismatch.
-const LENGTHS: [usize; 7] = [0, 1, 4, 16, 64, 273, 4096];
+/// How many bytes come before the one that ends the loop.
+const LENGTHS: [usize; 8] = [0, 1, 4, 8, 16, 64, 273, 4096];
 
 /// In the order of `c/kernels.c`.
-const SPELLINGS: [&str; 4] =
-    ["while (++len != max)", "while (len < max && ..)", "for (size_t i ..)", "two pointers"];
+const SPELLINGS: [&str; 8] = [
+    "while (++len != max)",
+    "while (len < max && ..)",
+    "for (size_t i ..)",
+    "two pointers",
+    "search: one byte",
+    "search: a class",
+    "paths: escapes",
+    "copy: until a class",
+];
 
 pub fn run(hosts: &Hosts) -> Result<()> {
-    for compiler in hosts.through(&["-p", "widen-compare"])? {
+    for compiler in hosts.through(&["-p", "widen-compare", "-p", "widen-search"])? {
         let rows = time(&compiler.flags("-O3"))?;
-        println!("{compiler} -O3: speed-up of the widened loop, by match length");
+        println!("{compiler} -O3: speed-up of the widened loop, by the length of its run");
         print_row("", LENGTHS.iter().map(usize::to_string));
         for (spelling, times) in SPELLINGS.iter().zip(&rows) {
             print_row(spelling, times.chunks(2).map(|pair| format!("{:.2}", pair[0] / pair[1])));

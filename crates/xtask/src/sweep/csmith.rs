@@ -1,6 +1,6 @@
 //! Random programs from csmith.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sidepass_harness::check_all;
 use sidepass_harness::csmith::{self, Verdict};
 
@@ -36,6 +36,7 @@ pub fn run(args: Args) -> Result<()> {
             "{compiler}: {compared} programs keep their results after {total_edits} edits; \
              {endless} more never end"
         );
+        ensure!(total_edits > 0, "no pass made an edit, so the run shows nothing");
     }
     Ok(())
 }

@@ -47,6 +47,6 @@ fn check_project(compiler: &Compiler, project: &Project) -> Result<Vec<usize>> {
 fn check(compiler: &Compiler, compile: impl Compile) -> Result<usize> {
     fidelity::check_identical(&compiler.flags("-O2"), &compile)?;
     fidelity::with_checked_dumps(&compiler.flags("-O2 -g"), |compiler| {
-        fidelity::check_identical(compiler, &compile)
+        fidelity::check_identical(compiler, &compile).map(drop)
     })
 }

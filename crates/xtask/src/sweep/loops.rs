@@ -1,9 +1,10 @@
-//! Generated compare loops.
+//! Generated loops: those for `widen-compare`, and those for `widen-search`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use sidepass_harness::{check_all, compare_loops};
+use sidepass_harness::generated_loops::Verdict;
+use sidepass_harness::{Compiler, check_all};
 
 use crate::subject::Subject;
 
@@ -19,22 +20,28 @@ pub struct Args {
     /// How many programs, of 100 loops each
     #[arg(long, default_value_t = 30)]
     count: u64,
-    /// List each plain compare loop that was not widened
+    /// List each plain loop that was not widened
     #[arg(long)]
     missed: bool,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    for compiler in args.subject.compilers(&["widen-compare"])? {
-        let check = |seed: &u64| compare_loops::check(&compiler, *seed, LOOPS_PER_PROGRAM);
+pub type Check = fn(&Compiler, u64, usize) -> Result<Vec<Verdict>>;
+
+pub fn run(args: Args, pass: &str, check: Check) -> Result<()> {
+    for compiler in args.subject.compilers(&[pass])? {
+        let check = |seed: &u64| check(&compiler, *seed, LOOPS_PER_PROGRAM);
         let verdicts = check_all(args.seed..args.seed + args.count, check)?;
         let verdicts: Vec<_> = verdicts.into_iter().flatten().collect();
         println!(
-            "{compiler}: {} loops keep their results; {} of the {} plain ones were widened",
-            args.count as usize * LOOPS_PER_PROGRAM,
-            verdicts.iter().filter(|verdict| verdict.widened).count(),
-            verdicts.len(),
+            "{compiler}: {} loops keep their results",
+            args.count as usize * LOOPS_PER_PROGRAM
         );
+        for kind in verdicts.iter().map(|verdict| &verdict.kind).collect::<BTreeSet<_>>() {
+            let of_kind = || verdicts.iter().filter(|verdict| verdict.kind == *kind);
+            let (widened, all) =
+                (of_kind().filter(|verdict| verdict.widened).count(), of_kind().count());
+            println!("  {kind}: {widened} of the {all} with no planted obstacle were widened");
+        }
         let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for verdict in verdicts.iter().filter(|verdict| !verdict.widened) {
             let reason = verdict.reason.as_deref().unwrap_or("(no remark)");

@@ -1,12 +1,16 @@
 //! Installs sidepass in each way that a user can, and runs it away from the checkout.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::ValueEnum;
 use sidepass_harness::{Run, read_remarks, root, work_folder};
+
+use crate::dist::{self, Packages, python_tool};
 
 const CARGO_CONFIG: &str = ".cargo/config.toml";
 
@@ -30,7 +34,7 @@ pub struct Args {
     ways: Vec<Way>,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Way {
     /// `cargo install --path`.
     Path,
@@ -38,16 +42,32 @@ enum Way {
     Git,
     /// The crates that `cargo package` makes.
     Package,
+    /// The tarball of `cargo xtask dist`.
+    Tarball,
+    /// Its Debian package, in a root folder of its own.
+    Deb,
+    /// Its wheel, with pip.
+    Pip,
+    /// Its wheel, with uvx.
+    Uvx,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let all = [Way::Path, Way::Git, Way::Package];
-    for &way in if args.ways.is_empty() { &all[..] } else { &args.ways } {
+    let packages = LazyCell::new(dist::build);
+    for &way in if args.ways.is_empty() { Way::value_variants() } else { &args.ways } {
         let home = tempfile::tempdir()?;
-        fs::create_dir(home.path().join(".cargo"))?;
+        fs::create_dir_all(home.path().join(".cargo"))?;
         fs::write(home.path().join(CARGO_CONFIG), PROFILE)?;
-        let user = User { home: home.path(), target: work_folder("packaging")? };
-        user.install(way)?;
+        let program = home.path().join("bin/sidepass");
+        let mut user = User { home: home.path(), target: work_folder("packaging")?, program };
+        if matches!(way, Way::Path | Way::Git | Way::Package) {
+            user.build(way)?;
+        } else {
+            let packages = packages.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+            let prefix = user.install(way, packages)?;
+            user.program = prefix.join("bin/sidepass");
+            user.check_package(&prefix)?;
+        }
         user.widen_a_loop()?;
         user.write_a_pass(way)?;
         println!("{way:?}: it installs, widens a loop, and makes a pass that builds and runs");
@@ -59,6 +79,7 @@ struct User<'a> {
     home: &'a Path,
     /// Shared by all the ways, so that each dependency is built once.
     target: PathBuf,
+    program: PathBuf,
 }
 
 impl User<'_> {
@@ -68,14 +89,78 @@ impl User<'_> {
         cargo
     }
 
+    fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.args(arguments.split(' ')).current_dir(self.home);
+        command
+    }
+
+    /// It runs as for a new user, with no Rust and no shim built yet.
     fn sidepass(&self, arguments: &str) -> Command {
-        let mut sidepass = Command::new(self.home.join("bin/sidepass"));
-        sidepass.args(arguments.split(' ')).current_dir(self.home);
+        let mut sidepass = self.command(&self.program, arguments);
+        sidepass.env_clear().env("HOME", self.home).env("PATH", "/usr/bin:/bin");
         sidepass
     }
 
-    fn install(&self, way: Way) -> Result<()> {
-        // Cargo takes all checkouts for one package, and would keep what build.rs said of another.
+    /// Installs a package, and gives the folder that holds its `bin` and `share`.
+    fn install(&self, way: Way, packages: &Packages) -> Result<PathBuf> {
+        match way {
+            Way::Tarball => {
+                self.command("tar", "--strip-components=1 -xf").arg(&packages.tarball).succeed()?;
+                Ok(self.home.into())
+            }
+            Way::Deb => {
+                fs::create_dir_all(self.home.join("root/var/lib/dpkg"))?;
+                let mut dpkg = self.command("dpkg", "--force-not-root,bad-path --log=log --root");
+                dpkg.arg(self.home.join("root")).arg("--install").arg(&packages.deb).succeed()?;
+                Ok(self.home.join("root/usr"))
+            }
+            Way::Pip => {
+                self.command("python3", "-m venv venv").succeed()?;
+                let pip = self.home.join("venv/bin/pip");
+                self.command(pip, "install --no-index").arg(&packages.wheel).succeed()?;
+                Ok(self.home.join("venv"))
+            }
+            _ => {
+                let uvx = |arguments: &[&str]| {
+                    let mut uvx = python_tool("uvx");
+                    uvx.env("UV_CACHE_DIR", self.home.join("uv")).current_dir(self.home);
+                    uvx.args(["--offline", "--from"]).arg(&packages.wheel).args(arguments).text()
+                };
+                uvx(&["sidepass", "passes"])?;
+                Ok(uvx(&["python", "-c", "import sys; print(sys.prefix, end='')"])?.into())
+            }
+        }
+    }
+
+    fn check_package(&self, prefix: &Path) -> Result<()> {
+        let headers = self.command("readelf", "--program-headers").arg(&self.program).text()?;
+        ensure!(!headers.contains("INTERP"), "the program is not static");
+
+        let mut man = self.command("man", "-M");
+        let page = man.arg(prefix.join("share/man")).arg("sidepass-cc").text()?;
+        ensure!(
+            page.contains("--remarks"),
+            "the manual page says:
+{page}"
+        );
+
+        let script = "source \"$0\"; COMP_WORDS=(sidepass doc) COMP_CWORD=1
+                      _sidepass sidepass doc sidepass; echo -n ${COMPREPLY[*]}";
+        let file = prefix.join("share/bash-completion/completions/sidepass");
+        let completed = self.command("bash", "-c").arg(script).arg(file).text()?;
+        ensure!(completed == "doctor", "'doc' is completed as '{completed}'");
+
+        // Without the rest of its package, the program must say what it lacks.
+        fs::create_dir_all(self.home.join("lone/bin"))?;
+        fs::copy(&self.program, self.home.join("lone/bin/sidepass"))?;
+        let error = self.command(self.home.join("lone/bin/sidepass"), "new p").succeed().err();
+        ensure!(error.is_some_and(|it| it.to_string().contains("install the whole package")));
+        Ok(())
+    }
+
+    fn build(&self, way: Way) -> Result<()> {
+        // Cargo takes all checkouts for one package, and would keep the path that it built into another.
         self.cargo().args(["clean", "--package=sidepass"]).current_dir(root()).succeed()?;
         let mut cargo = self.cargo();
         cargo.args(["install", "--debug", "--root"]).arg(self.home);
@@ -85,7 +170,7 @@ impl User<'_> {
                 let url = format!("file://{}", root().display());
                 cargo.args(["--locked", "--git", &url, "sidepass"])
             }
-            Way::Package => {
+            _ => {
                 let unpacked = self.unpack_crates()?;
                 cargo.arg("--config").arg(self.home.join(CARGO_CONFIG));
                 cargo.arg("--path").arg(unpacked)
@@ -119,7 +204,8 @@ impl User<'_> {
 
     fn widen_a_loop(&self) -> Result<()> {
         fs::write(self.home.join("x.c"), PROGRAM)?;
-        self.sidepass("cc -p widen-compare --remarks remarks gcc -O2 x.c").succeed()?;
+        self.sidepass("cc -p widen-compare --remarks remarks --dump-ir dumps gcc -O2 x.c")
+            .succeed()?;
         let remarks = read_remarks(&self.home.join("remarks"))?;
         let is_widened = remarks.iter().any(|remark| remark.is_applied("widen-compare", "same"));
         ensure!(is_widened, "the loop was not widened");
@@ -127,22 +213,23 @@ impl User<'_> {
         let length =
             program.args(["abcdefghijklmnopqrstuvwxyz", "abcdefghijklmnopqrstUVWXYZ"]).text()?;
         ensure!(length == "20", "the program prints {length}");
-        Ok(())
+        self.sidepass("view dumps --remarks remarks -o page.html").succeed().map(drop)
     }
 
     fn write_a_pass(&self, way: Way) -> Result<()> {
-        self.sidepass("new p").succeed()?;
+        let told = self.sidepass("new p").text()?;
         let manifest = fs::read_to_string(self.home.join("p/Cargo.toml"))?;
         let dependency = manifest.lines().find_map(|line| line.strip_prefix("sidepass-sdk = "));
         let dependency = dependency.context("the new crate does not depend on the SDK")?;
-        let expected = match way {
-            Way::Path => "{ path = ",
-            Way::Git => "{ git = \"file://",
-            Way::Package => "\"=",
+        let (expected, origin) = match way {
+            Way::Path | Way::Git => ("{ path = ".into(), "built from"),
+            Way::Package => ("\"=".into(), "registry"),
+            _ => (format!("{{ path = \"{}", self.home.display()), "installed with sidepass"),
         };
-        ensure!(dependency.starts_with(expected), "the new crate's SDK is {dependency}");
+        ensure!(dependency.starts_with(&expected), "the new crate's SDK is {dependency}");
+        ensure!(told.contains(origin), "sidepass new says: {told}");
         self.cargo().args(["build", "--manifest-path=p/Cargo.toml"]).succeed()?;
-        fs::copy(self.target.join("debug/p"), self.home.join("bin/p"))?;
-        self.sidepass("cc --server bin/p -p p gcc -O2 -c x.c").succeed().map(drop)
+        fs::copy(self.target.join("debug/p"), self.home.join("server"))?;
+        self.sidepass("cc --server ./server -p p gcc -O2 -c x.c").succeed().map(drop)
     }
 }

@@ -1,92 +1,81 @@
-//! GCC's c-torture execute suite: each program aborts if it was miscompiled.
+//! GCC's own execute tests, in C, in C++ and with OpenMP.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
-use sidepass_harness::{Compiler, Run, check_all, files_in, work_folder};
+use anyhow::Result;
+use sidepass_harness::torture::{Program, SUITES};
+use sidepass_harness::{Compiler, Edits, Trial, check_all};
 
-use crate::subject::{Subject, TRANSFORMS};
+use crate::subject::{OTHER_EXAMPLES, Subject, TRANSFORMS, check_runs};
 
-/// From Debian's gcc-12-source.
-const ARCHIVES: &str = "/usr/src/gcc-12";
-const SUITE: &str = "gcc.c-torture/execute";
-const CPU_SECONDS: u32 = 20;
-
-/// These abort unless GCC inlines a certain function, which counters make too large for that.
-const NEED_INLINING: [&str; 1] = ["990208-1.c"];
-const MORE_INLINING: &str = "--param=early-inlining-insns=100";
+const RANDOM_EDITS: &[&str] = &["scramble", "scramble:at=loop", "scramble:at=late"];
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
-    /// Only the programs whose name contains this
+    /// A suite to run (repeatable)
+    #[arg(long = "suite", value_name = "NAME", value_parser = SUITES, default_values = SUITES)]
+    suites: Vec<String>,
+    /// Run only this many programs of each suite, chosen at random
+    #[arg(long)]
+    count: Option<usize>,
+    /// Chooses the programs of --count
+    #[arg(long, default_value_t = 1, requires = "count")]
+    seed: u64,
+    /// Only the programs whose path contains this
     #[arg(default_value = "")]
     filter: String,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let suite = unpack()?;
-    let mut sources = files_in(&suite, &["c"])?;
-    sources.extend(files_in(&suite.join("ieee"), &["c"])?);
-    sources.retain(|source| source.to_string_lossy().contains(&args.filter));
-    let passes = [TRANSFORMS, &["zero-locals", "edge-coverage"]].concat();
-    for compiler in args.subject.compilers(&passes)? {
-        let names = sources.iter().map(|source| source.to_string_lossy());
-        let passed = check_all(names, |name| check(&compiler, Path::new(&**name)))?;
-        let count = passed.iter().filter(|passed| **passed).count();
-        let broken = passed.len() - count;
-        println!("{compiler}: {count} programs pass; {broken} more fail without sidepass too");
+    let mut suites = Vec::new();
+    for name in &args.suites {
+        let mut programs = Program::all(name)?;
+        programs.retain(|program| program.to_string().contains(&args.filter));
+        if let Some(count) = args.count {
+            fastrand::Rng::with_seed(args.seed).shuffle(&mut programs);
+            programs.truncate(count);
+        }
+        suites.push((name, programs));
     }
-    Ok(())
+    let real = [TRANSFORMS, &["zero-locals", "edge-coverage"]].concat();
+    check_runs(args.subject.runs(&[&real, OTHER_EXAMPLES, RANDOM_EDITS])?, |title, compiler| {
+        // Even a GCC that was built for release has its verifiers, and this turns them on.
+        // Clang takes some of the old C only without its warnings.
+        let compiler =
+            compiler.flags(if compiler.is("gcc") { "-fchecking=2" } else { "-Wno-everything" });
+        let mut all_edits = Vec::new();
+        let mut verdict = Ok(());
+        for (name, programs) in &suites {
+            let programs: Vec<&Program> =
+                programs.iter().filter(|program| compiler.compiles(program.language())).collect();
+            if !programs.is_empty() {
+                let (edits, result) = check(&format!("{title}, {name}"), &compiler, &programs);
+                all_edits.push(edits);
+                verdict = verdict.and(result.inspect_err(|error| eprintln!("{error:#}")));
+            }
+        }
+        verdict.map_err(|_| anyhow::anyhow!("some programs pass only without sidepass"))?;
+        all_edits.iter().sum::<Edits>().require_some()
+    })
 }
 
-/// Whether the program passes. It is an error if it passes only without sidepass.
-fn check(compiler: &Compiler, source: &Path) -> Result<bool> {
-    let mut compiler = compiler.flags("-O2 -w").flags(&own_flags(source)?).cpu_limit(CPU_SECONDS);
-    if NEED_INLINING.iter().any(|name| source.ends_with(name)) {
-        compiler = compiler.flags(MORE_INLINING);
-    }
-    match build_and_run(&compiler, source) {
-        Ok(()) => Ok(true),
-        Err(_) if build_and_run(&compiler.plain(), source).is_err() => Ok(false),
-        Err(error) => Err(error),
-    }
-}
-
-fn build_and_run(compiler: &Compiler, source: &Path) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let program = folder.path().join("program");
-    compiler.build(source, &program)?;
-    compiler.run(&program).current_dir(&folder).succeed()?;
-    Ok(())
-}
-
-/// The flags of the file's `dg-options` and `dg-additional-options` that hold on every target.
-fn own_flags(source: &Path) -> Result<String> {
-    let bytes = fs::read(source)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let directives = text.lines().filter(|line| line.contains("{ dg-") && !line.contains("target"));
-    let flags = directives.filter_map(|line| line.split_once("-options ")?.1.split('"').nth(1));
-    Ok(flags.collect::<Vec<_>>().join(" "))
-}
-
-/// Unpacks the suite, and the files of `gcc.dg` that some of its programs include.
-fn unpack() -> Result<PathBuf> {
-    let folder = work_folder("torture")?;
-    let done = folder.join("unpacked");
-    if !done.exists() {
-        let archives = files_in(Path::new(ARCHIVES), &["xz"]).context("run scripts/setup sweep")?;
-        let is_gcc = |path: &&PathBuf| path.to_string_lossy().contains("/gcc-12.");
-        let archive = archives.iter().find(is_gcc).context("gcc-12-source has no GCC archive")?;
-        let mut tar = Command::new("tar");
-        tar.arg("-xf").arg(archive).args(["--strip-components=3", "--wildcards"]);
-        tar.args([&format!("*/gcc/testsuite/{SUITE}"), "*/gcc/testsuite/gcc.dg"]);
-        tar.current_dir(&folder).succeed()?;
-        fs::write(done, "")?;
-    }
-    ensure!(folder.join(SUITE).is_dir(), "the archive has no {SUITE}");
-    Ok(folder.join(SUITE))
+/// Prints the counts even if some programs fail.
+fn check(title: &str, compiler: &Compiler, programs: &[&Program]) -> (Edits, Result<()>) {
+    let trials = Mutex::new(Vec::new());
+    let result = check_all(programs, |program| {
+        let trial = program.check(compiler)?;
+        trials.lock().expect("no holder panics").push(trial);
+        Ok(())
+    });
+    let trials = trials.into_inner().expect("no holder panics");
+    let passed: Vec<&Edits> = trials.iter().filter_map(Trial::edits).collect();
+    let (count, broken) = (passed.len(), trials.len() - passed.len());
+    let (edits, failed) = (passed.into_iter().sum::<Edits>(), programs.len() - trials.len());
+    println!(
+        "{title}: {count} programs pass after {edits}; {failed} fail; {broken} more fail without \
+         sidepass too"
+    );
+    (edits, result.map(drop))
 }

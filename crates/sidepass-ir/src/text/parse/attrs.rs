@@ -56,6 +56,7 @@ impl Parser<'_> {
             "strided" => self.between("<", ">", Self::strided),
             "distinct" => {
                 let id = self.between("[", "]", Self::integer)?;
+                self.module.extras.distinct_numbers.insert(id, id);
                 let inner = |p: &mut Self| if p.is_at(">") { Ok(Attr::UNIT) } else { p.attr() };
                 Ok(AttrKind::Distinct(id, self.between("<", ">", inner)?))
             }

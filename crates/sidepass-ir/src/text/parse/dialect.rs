@@ -1,7 +1,7 @@
 //! A dialect's own types and attributes. They are kept as text, in which aliases are resolved.
 
 use super::{Parsed, Parser};
-use crate::text::Term;
+use crate::text::{Term, is_word_byte};
 use crate::{Attr, AttrKind, Piece, Type, TypeKind};
 
 impl Parser<'_> {
@@ -82,6 +82,12 @@ impl Parser<'_> {
                         text_start = next;
                     }
                 }
+                [b'd', ..] if self.is_distinct_at(at) => {
+                    self.skip_to(at);
+                    let attr = self.attr()?;
+                    pieces.extend([self.text_piece(text_start, at), Piece::Attr(attr)]);
+                    (text_start, next) = (self.last_end, self.last_end);
+                }
                 _ => {}
             }
             at = next;
@@ -89,6 +95,14 @@ impl Parser<'_> {
         pieces.push(self.text_piece(text_start, at));
         self.skip_to(at);
         Ok(pieces)
+    }
+
+    /// Whether `distinct[0]<` starts at an offset. Its number is a name, and no mere text.
+    pub(super) fn is_distinct_at(&self, offset: usize) -> bool {
+        let Some(rest) = self.bytes_from(offset).strip_prefix(b"distinct[") else { return false };
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let before = offset.checked_sub(1).and_then(|before| self.byte_at(before));
+        digits > 0 && rest[digits..].starts_with(b"]<") && !before.is_some_and(is_word_byte)
     }
 
     fn opens_body(&self, start: usize, offset: usize) -> bool {

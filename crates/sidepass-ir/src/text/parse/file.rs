@@ -69,6 +69,8 @@ impl Parser<'_> {
             return self.fail("expected an op, or an alias, whose name has no '.'");
         }
         let name = self.take(self.token_len(start));
+        // Lines are counted forwards only.
+        let line = if self.aliases.read_ahead.is_none() { self.pos(start).line } else { 0 };
         self.expect("=")?;
         let term =
             if name.starts_with('#') { Term::Attr(self.attr()?) } else { Term::Type(self.ty()?) };
@@ -77,6 +79,7 @@ impl Parser<'_> {
         }
         let name = self.module.intern(&name[1..]);
         self.module.extras.aliases.push((name, term));
+        self.module.extras.alias_lines.entry(term).or_insert(line);
         Ok(())
     }
 

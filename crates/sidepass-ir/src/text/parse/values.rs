@@ -69,6 +69,10 @@ impl Values {
         self.bound[name].is_some()
     }
 
+    pub fn unbind(&mut self, name: Name) {
+        self.bound[name] = None;
+    }
+
     pub fn mark(&self) -> usize {
         self.log.len()
     }

@@ -4,7 +4,7 @@
 use super::dialect::piece_of;
 use super::{Argument, OpParts, Operand, Parsed, Parser};
 use crate::text::word_len;
-use crate::{AttrKind, Piece, Traits, Type};
+use crate::{AttrKind, Name, Piece, Traits, Type};
 
 const ADVICE: &str = "print the file with --mlir-print-op-generic, which is never ambiguous";
 
@@ -34,6 +34,8 @@ struct Reader<'s> {
     /// If a region follows, these are its arguments.
     unbound: Vec<Unbound>,
     has_symbol: bool,
+    /// The names that the text has given to arguments of its regions so far.
+    arguments: Vec<Name>,
 }
 
 impl<'s> Parser<'s> {
@@ -189,6 +191,10 @@ impl<'s> Parser<'s> {
                 let attr = self.attr()?;
                 self.push_piece(reader, Piece::Attr(attr));
             }
+            b"distinct" if self.is_distinct_at(start) => {
+                let attr = self.attr()?;
+                self.push_piece(reader, Piece::Attr(attr));
+            }
             &[first, ..] => {
                 self.check_plain_token(reader, first)?;
                 reader.text.push_str(self.take(token.len()));
@@ -237,7 +243,9 @@ impl<'s> Parser<'s> {
         let name = self.operand()?;
         self.push_piece(reader, Piece::Operand);
         let piece = reader.pieces.len() - 1;
-        if self.values.is_bound(name.name) || name.index.is_some() || reader.last_token == "=" {
+        // An op cannot use its own arguments, so such a name is given again for the next region.
+        let is_outer = self.values.is_bound(name.name) && !reader.arguments.contains(&name.name);
+        if is_outer || name.index.is_some() || reader.last_token == "=" {
             reader.operands.push((piece, name));
         } else {
             let is_typed = self.is_at(":") && (self.at == self.last_end || reader.has_symbol);
@@ -250,6 +258,8 @@ impl<'s> Parser<'s> {
     fn verbatim_region(&mut self, reader: &mut Reader<'_>, parts: &mut OpParts) -> Parsed<()> {
         let mut arguments = Vec::new();
         for Unbound { name, piece, follower } in reader.unbound.drain(..) {
+            self.values.unbind(name.name);
+            reader.arguments.push(name.name);
             reader.pieces[piece] = Piece::Argument;
             arguments.push(Argument::new(name, Type::UNKNOWN));
             if follower.is_none() {

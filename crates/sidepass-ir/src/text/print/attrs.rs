@@ -52,9 +52,10 @@ impl Printer<'_> {
                 }
                 self.put(">")
             }
-            AttrKind::Distinct(id, Attr::UNIT) => self.put("distinct[").put(id).put("]<>"),
             AttrKind::Distinct(id, inner) => {
-                self.put("distinct[").put(id).put("]<").put(inner).put(">")
+                let number = module.extras.distinct_numbers.get(id).unwrap_or(id);
+                let inner = Some(inner).filter(|&&inner| inner != Attr::UNIT);
+                self.put("distinct[").put(number).put("]<").list(inner).put(">")
             }
             AttrKind::Location(location) => self.put("loc(").spell_location(location).put(")"),
         }
@@ -103,6 +104,7 @@ impl Printer<'_> {
     /// Writes ` loc(…)`, if there is a location and the options ask for it.
     pub fn location(&mut self, location: Option<Attr>) -> &mut Self {
         match location.filter(|_| self.options.locations == Locations::Written) {
+            Some(location) if self.is_foreign => self.put(location),
             Some(location) => self.put(" loc(").inner_location(location).put(")"),
             None => self,
         }

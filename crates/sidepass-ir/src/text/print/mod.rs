@@ -53,6 +53,12 @@ impl PrintOptions {
     pub fn locations(self, locations: Locations) -> Self {
         Self { locations, ..self }
     }
+
+    /// Which locations are written.
+    #[doc(hidden)]
+    pub fn shown_locations(&self) -> Locations {
+        self.locations
+    }
 }
 
 /// The text of a whole file.
@@ -91,6 +97,7 @@ pub struct Printer<'m> {
     names: names::Names,
     terms: terms::Terms,
     indent: usize,
+    is_foreign: bool,
     hides_regions: bool,
     /// The dialect whose prefix the op being written may leave out in its regions.
     default_dialect: Option<&'static str>,
@@ -105,7 +112,9 @@ pub trait Print {
 impl<'m> Printer<'m> {
     /// A printer for `top` and the ops inside it.
     pub fn new(module: &'m Module, top: Op, options: &PrintOptions) -> Self {
-        Self { options: *options, names: names::Names::new(module, top), ..Self::for_terms(module) }
+        let is_foreign = module.extras.foreign.is_some();
+        let names = if is_foreign { Default::default() } else { names::Names::new(module, top) };
+        Self { options: *options, names, ..Self::for_terms(module) }
     }
 
     fn for_terms(module: &'m Module) -> Self {
@@ -116,6 +125,7 @@ impl<'m> Printer<'m> {
             names: names::Names::default(),
             terms: terms::Terms::default(),
             indent: 0,
+            is_foreign: module.extras.foreign.is_some(),
             hides_regions: false,
             default_dialect: None,
         }
@@ -135,7 +145,16 @@ impl<'m> Printer<'m> {
         self.hides_regions = true;
         let line = self.op_text(op);
         self.hides_regions = false;
-        line
+        match self.is_foreign && line.contains('\n') {
+            true => line.lines().map(str::trim_start).collect::<Vec<_>>().join(" "),
+            false => line,
+        }
+    }
+
+    /// The text of an attribute, even if it has a name.
+    #[doc(hidden)]
+    pub fn definition_text(&mut self, attr: Attr) -> String {
+        self.capture(|p| p.deeper(|p| p.spell_attr(attr)))
     }
 
     /// `^name(%argument: type)`.

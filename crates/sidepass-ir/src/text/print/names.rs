@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Print, Printer};
 use crate::text::suffix_len;
-use crate::{Block, Id, Module, Op, Region, Value};
+use crate::{Block, Id, Module, Op, Region, Value, ValueDef};
 
 #[derive(Clone, Copy, Default)]
 enum Spelling {
@@ -245,6 +245,9 @@ impl Printer<'_> {
         let module = self.module;
         let own = || module.value_name(value).map_or("", |name| module.str(name));
         match self.names.label(value).spelling {
+            // A placeholder is a constant there, and its name is its text.
+            _ if self.is_foreign && module.def(value) == ValueDef::Placeholder => self.put(own()),
+            _ if self.is_foreign => self.put("%").put(own()),
             Spelling::Own => self.put("%").put(own()),
             Spelling::Suffixed(number) => self.put("%").put(own()).put("_").put(number),
             Spelling::Numbered(number) => self.put("%").put(number),
@@ -266,6 +269,10 @@ impl Print for Value {
 impl Print for Block {
     fn print(self, printer: &mut Printer<'_>) {
         let module = printer.module;
+        if printer.is_foreign {
+            printer.put("%").label(self, 0);
+            return;
+        }
         match module.block_name(self).filter(|_| printer.names.named_blocks.contains(&self)) {
             Some(name) => printer.put("^").put(module.str(name)),
             None => printer.put("^bb").put(module.block_position(self)),

@@ -54,7 +54,7 @@ impl Printer<'_> {
         let name = module.str(module.op_name(op));
         let outer_dialect = self.default_dialect.take();
         if let Some(pieces) = module.verbatim(op) {
-            self.put(name).verbatim(op, pieces);
+            self.put(if self.is_foreign { "" } else { name }).verbatim(op, pieces);
         } else if let Some(syntax) = (!self.options.generic)
             .then(|| usable_syntax(module, op, self.options.is_verified))
             .flatten()
@@ -187,6 +187,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn label(&mut self, block: Block, hidden_arguments: usize) -> &mut Self {
+        if self.is_foreign {
+            return self
+                .put(self.module.block_name(block).map_or("", |name| self.module.str(name)));
+        }
         self.put(block);
         match self.module.block_args(block).get(hidden_arguments..) {
             None | Some([]) => self,

@@ -80,6 +80,11 @@ impl Printer<'_> {
                 self.out.push('\0');
                 return true;
             }
+            Mode::SpellOut if self.is_foreign => {
+                let Term::Attr(attr) = term else { return false };
+                let name = self.module.definition(attr).map(|it| self.module.str(it.name));
+                return name.map(|name| self.put(name)).is_some();
+            }
             Mode::SpellOut => {
                 if terms.depth < MAX_SPELLED_DEPTH && self.out.len() < MAX_SPELLED_BYTES {
                     return false;

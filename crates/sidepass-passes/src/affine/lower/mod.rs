@@ -9,6 +9,7 @@ use sidepass_sdk::ir::affine::{
 };
 use sidepass_sdk::prelude::*;
 
+use super::budget::functions;
 use super::notes::Notes;
 use super::rewrite::{ancestors, name, replace};
 use super::symbolic::{maps_of, subexpressions};
@@ -17,19 +18,34 @@ use emit::Emitter;
 /// Stands for an operand in a `static_basis`.
 const DYNAMIC: i64 = i64::MIN;
 
+const MAX_OPS: Opt<i64> =
+    Opt::integer("max-ops", 1_000_000, "The most ops that a function may have");
+
 pub struct LowerAffine;
 
 impl Pass for LowerAffine {
     const INFO: Info = Info::new("lower-affine")
         .summary("Lowers the affine dialect to scf, arith, memref and vector")
-        .stage(Stage::File);
+        .stage(Stage::File)
+        .options(&[MAX_OPS.spec()]);
 
     fn run_module(&mut self, module: &mut Module, cx: &mut Context) -> Result<()> {
         let is_outermost = |&op: &Op| {
             is_affine(module, op) && !ancestors(module, op).any(|outer| is_affine(module, outer))
         };
-        let nests: Vec<_> = module.walk(module.root()).filter(is_outermost).collect();
-        let mut notes = Notes::default();
+        let (limit, mut notes, mut nests) = (cx.option(&MAX_OPS), Notes::default(), Vec::new());
+        for function in functions(module) {
+            let mut own = module.walk(function).filter(is_outermost).peekable();
+            if own.peek().is_some() && module.walk(function).count() as i64 > limit {
+                notes.missed(
+                    module,
+                    function,
+                    format!("the function is over its budget, max-ops={limit}"),
+                );
+            } else {
+                nests.extend(own);
+            }
+        }
         for nest in nests {
             let ops: Vec<_> = module.walk(nest).filter(|&op| is_affine(module, op)).collect();
             // An op that stays needs affine loops around it for its dims, so all of them stay.

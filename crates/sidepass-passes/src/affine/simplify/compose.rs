@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sidepass_sdk::ir::affine::{AffineLoop, AffineMapOp};
 use sidepass_sdk::prelude::*;
 
+use crate::affine::budget::Budget;
 use crate::affine::notes::Notes;
 use crate::affine::overflow::can_compute;
 use crate::affine::rewrite::{is_erased, name};
@@ -17,12 +18,12 @@ pub fn can_improve(module: &Module, operands: &[Value]) -> bool {
     operands.iter().any(|&each| !seen.insert(each) || read_value(module, each) != variable(each))
 }
 
-pub fn map(module: &mut Module, op: AffineMapOp, notes: &mut Notes) {
+pub fn map(module: &mut Module, op: AffineMapOp, budget: &Budget, notes: &mut Notes) {
     let old = op.map(module);
     if can_improve(module, &old.operands)
         && let results = read_map(module, &old)
         && let Some(new) = write_map(module, &results)
-        && can_compute(module, op.op(), &results)
+        && can_compute(module, op.op(), &results, budget)
     {
         notes.applied(module, op.op(), COMPOSED);
         op.set_map(module, new);
@@ -30,7 +31,7 @@ pub fn map(module: &mut Module, op: AffineMapOp, notes: &mut Notes) {
     }
 }
 
-pub fn bounds(module: &mut Module, of: AffineLoop, notes: &mut Notes) {
+pub fn bounds(module: &mut Module, of: AffineLoop, budget: &Budget, notes: &mut Notes) {
     let old = of.ranges(module);
     let mut bounds = old.iter().flat_map(|range| [&range.lower, &range.upper]);
     if !bounds.any(|bound| can_improve(module, &bound.operands)) {
@@ -38,7 +39,7 @@ pub fn bounds(module: &mut Module, of: AffineLoop, notes: &mut Notes) {
     }
     let axes = Axis::all_of(module, of);
     if let Some(new) = axes.iter().map(|axis| axis.to_range(module)).collect::<Option<Vec<_>>>()
-        && can_compute(module, of.op(), axes.iter().flat_map(Axis::bounds))
+        && can_compute(module, of.op(), axes.iter().flat_map(Axis::bounds), budget)
     {
         notes.applied(module, of.op(), COMPOSED);
         let operands = module.operands(of.op()).to_vec();

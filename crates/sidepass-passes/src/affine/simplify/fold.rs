@@ -8,6 +8,7 @@ use sidepass_sdk::ir::affine::{
 use sidepass_sdk::prelude::*;
 
 use super::compose::{can_improve, erase_unused_applies};
+use crate::affine::budget::Budget;
 use crate::affine::facts::Facts;
 use crate::affine::notes::Notes;
 use crate::affine::overflow::can_compute;
@@ -41,12 +42,12 @@ fn judge(facts: &Facts, mut constraints: Vec<Constraint>) -> Result<Verdict, Unk
     Ok(if needed.is_empty() { Verdict::Always } else { Verdict::Varies(needed) })
 }
 
-pub fn guard(module: &mut Module, guard: AffineIf, notes: &mut Notes) {
+pub fn guard(module: &mut Module, guard: AffineIf, budget: &Budget, notes: &mut Notes) {
     let (op, operands) = (guard.op(), module.operands(guard.op()).to_vec());
-    match judge(&Facts::at(module, op), read_guard(module, guard)) {
+    match judge(&Facts::at(module, op, budget), read_guard(module, guard)) {
         Ok(Verdict::Never) => keep_only(module, op, guard.else_block(module), "false", notes),
         Ok(Verdict::Always) => keep_only(module, op, Some(guard.then_block(module)), "true", notes),
-        Ok(Verdict::Varies(needed)) => prune(module, guard, &needed, notes),
+        Ok(Verdict::Varies(needed)) => prune(module, guard, &needed, budget, notes),
         Err(unknown) => notes.missed(module, op, format!("the answer is unknown: {unknown}")),
     }
     erase_unused_applies(module, operands);
@@ -71,7 +72,13 @@ fn keep_only(module: &mut Module, op: Op, taken: Option<Block>, truth: &str, not
     }
 }
 
-fn prune(module: &mut Module, guard: AffineIf, needed: &[usize], notes: &mut Notes) {
+fn prune(
+    module: &mut Module,
+    guard: AffineIf,
+    needed: &[usize],
+    budget: &Budget,
+    notes: &mut Notes,
+) {
     let Condition { set, operands } = guard.condition(module);
     let (count, dropped) = (set.constraints().len(), set.constraints().len() - needed.len());
     if dropped == 0 && !can_improve(module, &operands) {
@@ -80,7 +87,7 @@ fn prune(module: &mut Module, guard: AffineIf, needed: &[usize], notes: &mut Not
     let pick = |all: &[Constraint]| needed.iter().map(|&at| all[at].clone()).collect::<Vec<_>>();
     let read = pick(&read_guard(module, guard));
     let composed = write_condition(module, &read)
-        .filter(|_| can_compute(module, guard.op(), read.iter().map(|each| &each.expr)));
+        .filter(|_| can_compute(module, guard.op(), read.iter().map(|each| &each.expr), budget));
     let message = match dropped {
         0 if composed.is_none() => return,
         0 => "composed the definitions of its operands into the set".into(),
@@ -92,10 +99,10 @@ fn prune(module: &mut Module, guard: AffineIf, needed: &[usize], notes: &mut Not
 }
 
 /// Erases a loop whose body never runs.
-pub fn idle_loop(module: &mut Module, idle: AffineLoop, notes: &mut Notes) {
+pub fn idle_loop(module: &mut Module, idle: AffineLoop, budget: &Budget, notes: &mut Notes) {
     let (op, inits) = (idle.op(), idle.inits(module).to_vec());
     if inits.len() == module.results(op).len()
-        && Facts::at(module, op).inside(idle).refutes(&[]) == Ok(true)
+        && Facts::at(module, op, budget).inside(idle).refutes(&[]) == Ok(true)
     {
         notes.applied(module, op, "the loop never runs");
         let operands = module.operands(op).to_vec();

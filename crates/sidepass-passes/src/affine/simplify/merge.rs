@@ -5,6 +5,7 @@ use sidepass_sdk::ir::affine::AffineIf;
 use sidepass_sdk::prelude::*;
 
 use super::fold::MAX_COMPARED;
+use crate::affine::budget::Budget;
 use crate::affine::notes::Notes;
 use crate::affine::overflow::can_compute;
 use crate::affine::rewrite::{
@@ -25,7 +26,12 @@ pub fn drop_empty_else(module: &mut Module, guard: AffineIf, notes: &mut Notes) 
 
 /// Gives `outer` the constraints of the guard inside it too, if failing either has the same
 /// outcome. Returns `None` if it changes nothing.
-pub fn absorb_inner_guard(module: &mut Module, outer: AffineIf, notes: &mut Notes) -> Option<()> {
+pub fn absorb_inner_guard(
+    module: &mut Module,
+    outer: AffineIf,
+    budget: &Budget,
+    notes: &mut Notes,
+) -> Option<()> {
     let inner = only_work(module, outer.then_block(module))?;
     let (outer_fallback, inner_fallback) = (fallback(module, outer)?, fallback(module, inner)?);
     let failed: FxHashMap<_, _> = module.results(inner.op()).zip(inner_fallback).collect();
@@ -42,7 +48,7 @@ pub fn absorb_inner_guard(module: &mut Module, outer: AffineIf, notes: &mut Note
     let condition = write_condition(module, &both).filter(|_| both.len() <= MAX_COMPARED)?;
     if condition.operands.iter().any(|&operand| is_defined_in(module, operand, outer.op()))
         // The inner constraints will be computed even where the outer ones fail.
-        || !can_compute(module, outer.op(), both.iter().map(|each| &each.expr))
+        || !can_compute(module, outer.op(), both.iter().map(|each| &each.expr), budget)
     {
         return None;
     }

@@ -8,6 +8,8 @@ mod merge;
 use sidepass_sdk::ir::affine::{AffineIf, AffineLoop, AffineMapOp};
 use sidepass_sdk::prelude::*;
 
+pub use self::compose::erase_unused_applies;
+use super::budget::{Budget, MAX_STEPS, for_each_function};
 use super::notes::Notes;
 use super::rewrite::is_erased;
 use super::symbolic::is_too_large;
@@ -17,33 +19,35 @@ pub struct AffineSimplify;
 impl Pass for AffineSimplify {
     const INFO: Info = Info::new("affine-simplify")
         .summary("Folds, prunes and merges affine.if ops, knowing the loops around them")
-        .stage(Stage::File);
+        .stage(Stage::File)
+        .options(&[MAX_STEPS.spec()]);
 
     fn run_module(&mut self, module: &mut Module, cx: &mut Context) -> Result<()> {
-        let mut notes = Notes::default();
-        simplify(module, module.root(), &mut notes);
-        notes.deliver(module, cx);
+        for_each_function(module, cx, simplify);
         Ok(())
     }
 }
 
 /// Simplifies an op and all that it contains. The op itself may be erased.
-pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
+pub fn simplify(module: &mut Module, top: Op, budget: &Budget, notes: &mut Notes) {
     let ops: Vec<_> = module.walk(top).collect();
     let suspects = dead::guards_and_their_loops(module, &ops);
     // Outer ops go first, as they give the facts for inner ones.
     visit(module, ops.iter(), |module, op| {
+        if budget.is_spent() {
+            return;
+        }
         if is_too_large(module, op) {
             if AffineIf::from_op(module, op).is_some() {
                 notes.missed(module, op, "the condition is too large");
             }
         } else if let Some(guard) = AffineIf::from_op(module, op) {
-            fold::guard(module, guard, notes);
+            fold::guard(module, guard, budget, notes);
         } else if let Some(each) = AffineLoop::from_op(module, op) {
-            compose::bounds(module, each, notes);
-            fold::idle_loop(module, each, notes);
+            compose::bounds(module, each, budget, notes);
+            fold::idle_loop(module, each, budget, notes);
         } else if let Some(each) = AffineMapOp::from_op(module, op) {
-            compose::map(module, each, notes);
+            compose::map(module, each, budget, notes);
         }
     });
     // In this order a use moves once, however long the chain of results behind it.
@@ -53,8 +57,10 @@ pub fn simplify(module: &mut Module, top: Op, notes: &mut Notes) {
     visit(module, ops.iter().rev(), |module, op| {
         if let Some(guard) = AffineIf::from_op(module, op) {
             merge::drop_empty_else(module, guard, notes);
-            if merge::absorb_inner_guard(module, guard, notes).is_some() {
-                fold::guard(module, guard, notes);
+            if !budget.is_spent()
+                && merge::absorb_inner_guard(module, guard, budget, notes).is_some()
+            {
+                fold::guard(module, guard, budget, notes);
             }
         }
     });

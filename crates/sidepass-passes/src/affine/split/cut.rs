@@ -51,7 +51,7 @@ pub fn worst_case(expr: &AffineExpr, inner: &[Axis]) -> Option<(AffineExpr, i64)
 }
 
 /// The first and last value of an index that has few, all known.
-fn window(axis: &Axis) -> Option<(i64, i64)> {
+pub fn window(axis: &Axis) -> Option<(i64, i64)> {
     let ([lower], [upper]) = (axis.lower.as_slice(), axis.upper.as_slice()) else { return None };
     let first = lower.as_constant()?;
     let steps = upper.as_constant()?.checked_sub(first)?.checked_sub(1)?.div_euclid(axis.step);

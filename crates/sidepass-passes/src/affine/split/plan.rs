@@ -5,31 +5,52 @@ use sidepass_sdk::ir::affine::{AffineExpr, AffineIf, AffineLoop, Constraint};
 use sidepass_sdk::prelude::*;
 
 use super::cut::{turning_point, worst_case};
+use super::pieces;
 use super::step::{Action, Step};
-use super::{innermost_loop, pieces};
+use super::threads::Threads;
+use super::tiles::Tiles;
+use crate::affine::budget::Budget;
 use crate::affine::facts::{Facts, MAX_LEVELS, at_least};
 use crate::affine::overflow::{new_risks, precondition, risks_of};
-use crate::affine::rewrite::{ancestors, is_defined_in, name, poses_as_symbol};
+use crate::affine::rewrite::{ancestors, innermost_loop, is_defined_in, name, poses_as_symbol};
 use crate::affine::symbolic::{Axis, is_too_large, read_guard, values, variable, write_condition};
 
 /// The most ops that are moved out of a loop to compute a step's operands there.
 const MAX_MOVED: usize = 32;
 
 /// A step that decides a constraint of some guard in the loop, at any depth.
-pub fn next_step(module: &Module, outer: AffineLoop) -> Option<Step> {
-    if obstacle(module, outer).is_some() {
+pub fn next_step(
+    module: &Module,
+    outer: AffineLoop,
+    threads: &Threads,
+    budget: &Budget,
+) -> Option<Step> {
+    let planner = Planner { module, outer, facts: Facts::at(module, outer.op(), budget) };
+    let guards = module.walk(outer.op()).filter_map(|op| AffineIf::from_op(module, op));
+    let guards: Vec<_> = guards.collect();
+    let tiles: Vec<_> =
+        guards.iter().filter_map(|&it| tiles_to_spare(module, it, threads)).collect();
+    if tiles.iter().any(|tiles| tiles.include(outer)) {
         return None;
     }
-    let planner = Planner { module, outer, facts: Facts::at(module, outer.op()) };
-    let guards = module.walk(outer.op()).filter_map(|op| AffineIf::from_op(module, op));
-    let mut candidates = guards.filter(|&guard| {
+    let may_cut = !tiles.iter().any(|tiles| tiles.are_inside(outer));
+    let mut candidates = guards.into_iter().take_while(|_| !budget.is_spent()).filter(|&guard| {
         let inner = innermost_loop(module, guard.op()).unwrap_or(outer);
         shares_scope(module, guard, outer) && check_removable(module, guard, inner).is_ok()
     });
     candidates.find_map(|guard| {
         let constraints = read_guard(module, guard);
-        planner.hoist(guard, &constraints).or_else(|| planner.cut(guard, &constraints))
+        match planner.hoist(guard, &constraints) {
+            None if may_cut => planner.cut(guard, &constraints),
+            hoist => hoist,
+        }
     })
+}
+
+/// The tiles around a guard, unless it could never become a mask, as around an external call.
+pub fn tiles_to_spare(module: &Module, guard: AffineIf, threads: &Threads) -> Option<Tiles> {
+    let is_opaque = |op| threads.may_wait(module, op) && module.result(op).is_none();
+    (!module.walk(guard.op()).any(is_opaque)).then(|| Tiles::around(module, guard))
 }
 
 /// The limit that a loop is past. From farther out, a guard would not learn of a step.
@@ -44,15 +65,13 @@ pub fn excess(module: &Module, of: AffineLoop) -> Option<&'static str> {
 }
 
 /// Why a loop must not be copied.
-pub fn obstacle(module: &Module, of: AffineLoop) -> Option<&'static str> {
+pub fn obstacle(module: &Module, of: AffineLoop, threads: &Threads) -> Option<&'static str> {
     if module.walk(of.op()).any(|op| module.attr(op, "sym_name").is_some()) {
         Some("the loop defines a symbol, so it cannot be copied")
-    } else if of.is_parallel() && module.walk(of.op()).any(|op| module.op_info(op).is_none()) {
-        Some("the parallel loop holds an unknown op, which may be a barrier")
     } else if poses_as_symbol(module, of.op()) {
         Some("a result of the loop serves as a symbol")
     } else {
-        excess(module, of)
+        threads.obstacle(module, of).or_else(|| excess(module, of))
     }
 }
 

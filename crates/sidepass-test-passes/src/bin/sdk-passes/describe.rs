@@ -119,7 +119,7 @@ pub struct Listen;
 impl Pass for Listen {
     const INFO: Info = Info::new("listen")
         .stage(Stage::Events)
-        .events(Events::all().difference(Events::SYNTAX))
+        .events(Events::all().difference(Events::SYNTAX.union(Events::TOKENS).union(Events::FRAME)))
         .pragmas(&[("listen", "say")])
         .attributes(&["heard"]);
 

@@ -1,47 +1,60 @@
-//! `sidepass diff`: compares two files or folders, or the dumps of a log, by structure.
+//! `sidepass diff`: compares two files, folders or compiles, or the dumps of a log, by structure.
 
-mod log;
-mod pypto;
+mod compiles;
+mod filter;
+mod parting;
+mod parts;
 mod render;
+mod report;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{fs, thread};
 
-use anyhow::{Context, Result, bail, ensure};
-use render::Report;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use filter::Filter;
+pub use parts::{align as align_parts, split as split_parts};
 pub use render::write_section;
-use sidepass_diff::{Diff, DiffOptions, Program, diff};
-use sidepass_ir::Module;
+use report::{Report, Style};
+use sidepass_diff::DiffOptions;
 
-use crate::document::{Source, files_in};
-use crate::output;
+use crate::change::{Outcome, Step};
+use crate::format::{self, Listing};
+use crate::{log, output};
 
-/// Enough for the deepest nesting that the readers allow, in a debug build too.
-const STACK_BYTES: usize = 16 << 20;
+/// A note names no more skipped files than this.
+const MAX_NAMED: usize = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits with 0 if nothing differs, 1 if something does, and 2 on trouble.")]
+#[command(after_help = "Examples:\n  \
+    sidepass diff old.ll new.ll\n  \
+    sidepass diff --log passes.log --summary\n  \
+    sidepass diff --cc 'gcc -O2' --cc 'gcc -O2 -fwrapv' x.c\n\n\
+    Exits with 0 if nothing differs, 1 if something does, and 2 on trouble.")]
 pub struct Args {
-    /// The old file or folder; with --log, the input of the first pass
+    /// The old file or folder; with --log, the input of the first pass; with --cc, the source
     #[arg(required_unless_present = "log")]
     old: Option<PathBuf>,
     /// The new file or folder
-    #[arg(required_unless_present = "log", conflicts_with = "log")]
+    #[arg(required_unless_present_any = ["log", "cc"], conflicts_with_all = ["log", "cc"])]
     new: Option<PathBuf>,
-    /// Show what each pass changed, in a log of --mlir-print-ir-after-all, a folder of dumps, or
-    /// PyPTO's output folder
+    /// Show what each pass changed, in a log of MLIR or LLVM, a folder of dumps, or PyPTO's
+    /// output folder. Given twice, find the pass at which two logs part
     #[arg(long, value_name = "FILE")]
-    log: Option<PathBuf>,
-    /// Compare locations too
+    log: Vec<PathBuf>,
+    /// Compile the source with this command. Give it twice
+    #[arg(long, value_name = "COMMAND", conflicts_with = "log", allow_hyphen_values = true)]
+    cc: Vec<String>,
+    /// Print one line for each function that changed, with the ops added and removed
+    #[arg(long, conflicts_with = "json")]
+    summary: bool,
+    #[command(flatten)]
+    filter: Filter,
+    /// List the like changes of a PyPTO graph one by one
     #[arg(long)]
-    locations: bool,
-    /// Do not compare attributes of this name (repeatable)
-    #[arg(long = "ignore-attr", value_name = "NAME", value_delimiter = ',')]
-    ignored_attrs: Vec<String>,
-    /// A TOML file that lists more pure and commutative ops (repeatable)
-    #[arg(long = "table", value_name = "FILE")]
-    tables: Vec<PathBuf>,
+    full: bool,
+    #[command(flatten)]
+    comparison: Comparison,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -50,66 +63,50 @@ pub struct Args {
     color: clap::ColorChoice,
 }
 
-/// One comparison.
-struct Step {
-    /// The names of the two sides; a side may not exist.
-    old: Option<String>,
-    new: Option<String>,
-    /// The pass that led from one to the other.
-    pass: Option<String>,
-    /// `None` if there was nothing to compare with.
-    diff: Option<Changes>,
-}
-
-enum Changes {
-    Code(Diff),
-    Graph(sidepass_tile::Diff),
-    /// A pass of PyPTO left no dump of its result.
-    Unfinished,
-}
-
-/// One side of a comparison.
-enum Loaded {
-    Code(Box<Program>),
-    Graph(Box<Module>),
-}
-
-impl Step {
-    fn differs(&self) -> bool {
-        match &self.diff {
-            Some(Changes::Code(diff)) => !diff.is_empty(),
-            Some(Changes::Graph(diff)) => !diff.changes.is_empty(),
-            Some(Changes::Unfinished) => false,
-            None => self.pass.is_none(),
-        }
-    }
-
-    fn verdict(&self) -> &'static str {
-        match &self.diff {
-            _ if self.differs() => "changed",
-            Some(Changes::Graph(diff)) if diff.renumbered || diff.reordered => "only renumbered",
-            Some(Changes::Unfinished) => "incomplete",
-            _ => "no change",
-        }
-    }
+/// The options that say what counts as a difference.
+#[derive(clap::Args)]
+pub struct Comparison {
+    /// Compare locations and debug info too
+    #[arg(long)]
+    locations: bool,
+    /// Do not compare attributes or metadata of this name (repeatable)
+    #[arg(long = "ignore-attr", value_name = "NAME", value_delimiter = ',')]
+    ignored_attrs: Vec<String>,
+    /// A TOML file that lists more pure and commutative ops (repeatable)
+    #[arg(long = "table", value_name = "FILE")]
+    tables: Vec<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let options = args.options()?;
-    let mut report = Report::new(args.json, args.color);
-    match (&args.log, &args.old, &args.new) {
-        (Some(log), input, _) => log::follow(log, input.as_deref(), &options, &mut report)?,
-        (_, Some(old), Some(new)) if old.is_dir() && new.is_dir() => {
+    let options = args.comparison.options()?;
+    let is_one_log = args.log.len() == 1;
+    ensure!(is_one_log || !args.filter.names_passes(), "--pass needs one --log");
+    let style = match (args.json, args.summary) {
+        (true, _) => Style::Json,
+        (_, true) => Style::Summary,
+        _ => Style::Changes { groups: !args.full },
+    };
+    let mut report = Report::new(style, args.color, &args.filter);
+    let input = args.old.as_deref();
+    match (&args.log[..], &args.cc[..], input, args.new.as_deref()) {
+        ([path], ..) => report.add_log(log::read(path, input, &options)?),
+        ([old, new], ..) => parting::find([old, new], input, &options, &args.filter, &mut report)?,
+        ([_, ..], ..) => bail!("--log can be given once or twice"),
+        (_, [old, new], Some(source), _) => {
+            report.add(compiles::compare([old, new], source, &options))
+        }
+        (_, [_, ..], ..) => bail!("--cc must be given twice, once for each side"),
+        (.., Some(old), Some(new)) if old.is_dir() && new.is_dir() => {
             folders(old, new, &options, &mut report)
         }
-        (_, Some(old), Some(new)) => report.add(files(old, new, &options)),
+        (.., Some(old), Some(new)) => files(old, new, &options, &mut report),
         _ => unreachable!("clap requires both"),
     }
     report.finish()
 }
 
-impl Args {
-    fn options(&self) -> Result<DiffOptions> {
+impl Comparison {
+    pub fn options(&self) -> Result<DiffOptions> {
         let mut options = DiffOptions::default();
         options.locations = self.locations;
         options.ignored_attrs.clone_from(&self.ignored_attrs);
@@ -121,64 +118,59 @@ impl Args {
     }
 }
 
-pub fn load_module(path: &Path) -> Result<Module> {
-    Ok(Source::read(path)?.whole().load_well_formed()?.module)
-}
-
-fn load(path: &Path, options: &DiffOptions) -> Result<Loaded> {
-    let module = load_module(path)?;
-    Ok(match sidepass_tile::Program::of(&module) {
-        Some(_) => Loaded::Graph(Box::new(module)),
-        None => Loaded::Code(Box::new(Program::new(module, options))),
-    })
-}
-
-fn compare(old: &Loaded, new: &Loaded, options: &DiffOptions) -> Result<Changes> {
-    match (old, new) {
-        (Loaded::Code(old), Loaded::Code(new)) => Ok(Changes::Code(diff(old, new))),
-        (Loaded::Graph(old), Loaded::Graph(new)) => {
-            pypto::diff(old, new, options).map(Changes::Graph)
+fn files(old: &Path, new: &Path, options: &DiffOptions, report: &mut Report<'_>) {
+    let mut errors = Vec::new();
+    let mut compare = || {
+        ensure!(old != Path::new("-") || new != old, "only one side can be stdin");
+        if let Some(folder) = [old, new].into_iter().find(|path| path.is_dir()) {
+            bail!("{} is a folder; give two files or two folders", folder.display());
         }
-        _ => bail!("cannot compare a PyPTO graph with other MLIR"),
-    }
+        let sources = both(format::on_both([old, new], format::open)?)?;
+        let changes = parts::compare(sources, options, &mut errors)?;
+        let [old, new] = [old, new].map(|path| Some(path.display().to_string()));
+        Ok(Step::between(old, new, Outcome::Compared(changes)))
+    };
+    let step = compare();
+    errors.into_iter().for_each(|error| report.add(Err(error)));
+    report.add(step);
 }
 
-fn files(old: &Path, new: &Path, options: &DiffOptions) -> Result<Step> {
-    ensure!(old != Path::new("-") || new != old, "only one side can be stdin");
-    if let Some(folder) = [old, new].into_iter().find(|path| path.is_dir()) {
-        bail!("{} is a folder; give two files or two folders", folder.display());
-    }
-    let (before, after) = thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_BYTES);
-        let before = worker.spawn_scoped(scope, || load(old, options))?;
-        let after = load(new, options);
-        anyhow::Ok((before.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), after))
-    })?;
-    if let (Err(first), Err(_)) = (&before, &after) {
+/// If both sides have failed, the user hears of both.
+fn both<T>([old, new]: [Result<T>; 2]) -> Result<[T; 2]> {
+    if let (Err(first), Err(_)) = (&old, &new) {
         output::error(format_args!("{first:#}"));
     }
-    let (after, before) = (after?, before?);
-    let [old, new] = [old, new].map(|path| Some(path.display().to_string()));
-    Ok(Step { old, new, pass: None, diff: Some(compare(&before, &after, options)?) })
+    let new = new?;
+    Ok([old?, new])
 }
 
-fn folders(old: &Path, new: &Path, options: &DiffOptions, report: &mut Report) {
-    let names = match (files_in(old), files_in(new)) {
-        (Ok(old), Ok(new)) => &old | &new,
+fn folders(old: &Path, new: &Path, options: &DiffOptions, report: &mut Report<'_>) {
+    let Listing { programs, others } = match (format::list(old), format::list(new)) {
+        (Ok(old), Ok(new)) => {
+            Listing { programs: &old.programs | &new.programs, others: &old.others | &new.others }
+        }
         (Err(error), _) | (_, Err(error)) => return report.add(Err(error)),
     };
-    if names.is_empty() {
-        report.add(Err(anyhow::anyhow!("neither folder has a .mlir or .json file")));
+    if programs.is_empty() {
+        report.add(Err(anyhow!("neither folder has a {} file", format::extensions())));
     }
-    for name in names {
+    for name in programs {
         let [old, new] =
             [old, new].map(|folder| Some(folder.join(&name)).filter(|path| path.exists()));
-        report.add(match (&old, &new) {
-            (Some(old), Some(new)) => files(old, new, options),
+        match (&old, &new) {
+            (Some(old), Some(new)) => files(old, new, options, report),
             _ => {
                 let [old, new] = [old, new].map(|path| Some(path?.display().to_string()));
-                Ok(Step { old, new, pass: None, diff: None })
+                report.add(Ok(Step::between(old, new, Outcome::NothingToCompare)));
             }
-        });
+        }
+    }
+    let skipped: Vec<_> = others.iter().map(|name| name.display().to_string()).collect();
+    if !skipped.is_empty() {
+        let (named, rest) = skipped.split_at(skipped.len().min(MAX_NAMED));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        report.note(format!("not compared, for their extensions: {}{more}", named.join(", ")));
+        report.add_key("skipped", skipped.into());
     }
 }

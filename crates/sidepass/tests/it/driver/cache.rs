@@ -10,6 +10,8 @@ use super::{Shell, assert_mentions, wait_until};
 /// the real shim. While the file `stall` exists, it stops half way.
 const COLD: &str =
     "mkdir -p tmp; export SIDEPASS_CACHE=$PWD/cache TMPDIR=$PWD/tmp SIDEPASS_CXX=$PWD/cxx";
+const COMPILE_NOTHING: &str =
+    r#"[[ $* == *-shared* ]] || { [[ $1 != -c ]] || echo >"${!#}"; exit 0; }"#;
 const BUILD_AND_RUN: &str = "sidepass cc $ANSWER gcc *.c && ./a.out";
 
 fn cold_shell() -> Shell {
@@ -17,7 +19,7 @@ fn cold_shell() -> Shell {
     let real = shell.run("sidepass shim build gcc");
     let root = shell.root().display();
     let body = format!(
-        r#"[[ $* == *-shared* ]] || exit 0
+        r#"{COMPILE_NOTHING}
         echo half >sidepass.so; echo >>'{root}/builds'
         while [[ -e '{root}/stall' ]]; do sleep 0.05; done
         cp '{real}' sidepass.so"#
@@ -63,7 +65,7 @@ fn a_failed_build_is_shown_and_not_kept() {
     let shell = cold_shell();
     shell.script(
         "broken",
-        "[[ $* != *-shared* ]] || { echo half >sidepass.so; echo no luck >&2; exit 1; }",
+        &format!("{COMPILE_NOTHING}; echo half >sidepass.so; echo no luck >&2; exit 1"),
     );
     let stderr = shell.fail(&format!("{COLD}; SIDEPASS_CXX=./broken {BUILD_AND_RUN}"));
     assert_mentions(&stderr, &["cannot build the shim for GCC", "no luck"]);
@@ -71,42 +73,52 @@ fn a_failed_build_is_shown_and_not_kept() {
 }
 
 #[test]
-fn an_unusable_cache_gives_way_to_a_temporary_one() {
+fn an_unusable_cache_is_named() {
     for (spoil, reason) in [
         ("mkdir -m 500 cache", "is read-only"),
         ("touch cache", "cannot be made"),
         ("mkdir -m 777 cache", "can be written by other users"),
     ] {
         let shell = cold_shell();
-        let said =
-            shell.run(&format!("{COLD}; {spoil}; {{ {BUILD_AND_RUN}; {BUILD_AND_RUN}; }} 2>&1"));
-        assert_mentions(&said, &[reason, "7 7\n7 7"]);
-        assert_eq!(builds(&shell), 1, "{spoil}");
-        assert_eq!(shell.run("find cache -mindepth 1; stat -c %a tmp/sidepass-*"), "700");
+        let said = shell.fail(&format!("{COLD}; {spoil}; {BUILD_AND_RUN}"));
+        assert_mentions(&said, &[reason, "set SIDEPASS_CACHE"]);
+        assert_eq!(shell.run("find cache tmp -mindepth 1"), "");
     }
-}
-
-#[test]
-fn a_full_cache_gives_way_to_a_temporary_one() {
-    let shell = cold_shell();
-    shell.script(
-        "inside",
-        &format!("mount -t tmpfs -o size=4k,mode=700 none cache && {BUILD_AND_RUN}"),
-    );
-    let said = shell.run(&format!("{COLD}; mkdir cache; unshare -rm ./inside 2>&1"));
-    assert_mentions(&said, &["is full", "7 7"]);
 }
 
 #[test]
 fn a_read_only_cache_is_still_read_but_a_shared_one_is_not() {
     let shell = cold_shell();
-    for (mode, expected_builds) in [("700", 1), ("500", 1), ("777", 2)] {
-        assert_eq!(
-            shell.run(&format!("{COLD}; mkdir -p cache; chmod {mode} cache; {BUILD_AND_RUN}")),
-            "7 7"
-        );
-        assert_eq!(builds(&shell), expected_builds, "{mode}");
+    assert_eq!(shell.run(&format!("{COLD}; {BUILD_AND_RUN}")), "7 7");
+    assert_eq!(shell.run(&format!("{COLD}; chmod 500 cache; {BUILD_AND_RUN}")), "7 7");
+    assert_eq!(builds(&shell), 1);
+    shell.fail(&format!("{COLD}; chmod 777 cache; {BUILD_AND_RUN}"));
+}
+
+#[test]
+fn whatever_is_damaged_is_made_again() {
+    let shell = cold_shell();
+    let build = format!("{COLD}; sidepass cc $ANSWER -p greet gcc *.c 2>said && ./a.out");
+    shell.run(&build);
+    for (damage, expected_builds) in [
+        ("truncate -s -5000 cache/gcc-*/*.so", 2),
+        ("dd if=/dev/zero of=$(ls cache/gcc-*/*.so) seek=40 count=8 conv=notrunc status=none", 3),
+        ("truncate -s 0 cache/runtime-*/*.o", 3),
+        ("truncate -s 0 cache/known/*; truncate -s 300 cache/known/*", 3),
+    ] {
+        assert_eq!(shell.run(&format!("{damage}; {build}")), "hello\n7 7", "{damage}");
+        assert_eq!(builds(&shell), expected_builds, "{damage}");
     }
+}
+
+#[test]
+fn a_damaged_shim_that_cannot_be_made_again_is_named() {
+    let shell = cold_shell();
+    shell.run(&format!("{COLD}; sidepass shim build -o shims gcc; truncate -s 9999 */gcc-*/*.so"));
+    let said = shell.fail(&format!("{COLD}; SIDEPASS_SHIM_DIR=shims {BUILD_AND_RUN}"));
+    assert_mentions(&said, &["sidepass.so is damaged", "sidepass shim build -o shims"]);
+    let said = shell.fail(&format!("{COLD}; sidepass doctor gcc >&2"));
+    assert_mentions(&said, &["problem", "sidepass.so is damaged"]);
 }
 
 #[test]

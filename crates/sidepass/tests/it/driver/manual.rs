@@ -1,7 +1,7 @@
 //! The manual covers what the command offers, and its links lead somewhere.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sidepass_harness::{files_in, root};
 
@@ -52,15 +52,24 @@ fn each_command_and_flag_is_described() {
     assert_eq!(missing, [""; 0]);
 }
 
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    let text = fs::read_to_string(page).unwrap();
+    text.lines().any(|line| line.starts_with('#') && letters(line) == letters(anchor))
+}
+
 #[test]
-fn links_lead_to_files_and_the_readme_has_its_picture() {
+fn links_lead_to_headings_and_the_readme_has_its_picture() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         // Every other piece between backticks is code.
         let prose: String = text.split('`').step_by(2).collect();
         for link in prose.split("](").skip(1).filter(|link| !link.starts_with("http")) {
-            let file = link.split([')', '#']).next().unwrap();
-            assert!(page.with_file_name(file).exists(), "{} links to {file}", page.display());
+            let link = link.split(')').next().unwrap();
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_there = target.exists() && (heading.is_empty() || has_heading(&target, heading));
+            assert!(is_there, "{} links to {link}", page.display());
         }
     }
     assert_mentions(&read("README.md"), &["](docs/view.png)"]);

@@ -3,6 +3,7 @@
 //! Most tests use the pass `answer`, which replaces the constant 4242. So the program that a
 //! build made tells whether the pass ran, and with which option.
 
+mod arguments;
 mod bisect;
 mod build_systems;
 mod cache;
@@ -18,6 +19,8 @@ mod new;
 mod options;
 mod report;
 mod terminal;
+mod traces;
+mod walkthroughs;
 mod wire;
 
 use std::ops::Deref;

@@ -72,3 +72,45 @@ fn reads_what_a_compile_wrote() {
     let table = Shell::new().run("sidepass cc $ANSWER --remarks r gcc *.c && sidepass report r");
     assert_mentions(&table, &["one.c:1", "two.c:1", "answer: 2 applied"]);
 }
+
+#[test]
+fn a_line_torn_at_any_byte_costs_only_itself() {
+    let shell = Shell::new();
+    let line =
+        |text| format!(r#"{{"data":{{"a":1}},"pass":"p","kind":"note","message":"{text}"}}"#);
+    let (torn, whole) = (line("é{"), line("whole") + "\n");
+    let mut file = Vec::new();
+    for cut in 1..torn.len() {
+        file.extend([&torn.as_bytes()[..cut], whole.as_bytes()].concat());
+    }
+    shell.write("remarks", [&file[..], b"\0\0\0\n", &torn.as_bytes()[..9]].concat());
+    let said = shell.run("sidepass report remarks 2>&1");
+    let (count, more) = (format!("p: {} note", torn.len() - 1), format!("{} more", torn.len()));
+    assert_mentions(&said, &["warning: remarks:1: a torn remark", &more, &count]);
+}
+
+#[test]
+fn remarks_spread_over_lines_are_not_torn() {
+    let shell = Shell::new();
+    shell.write(
+        "r",
+        "{\n \"pass\": \"p\",\n \"kind\": \"note\",\n \"message\": \"m\"\n}\n".repeat(2),
+    );
+    let said = shell.run("sidepass report r 2>&1");
+    assert!(said.ends_with("p: 2 note") && !said.contains("torn"), "{said}");
+}
+
+#[test]
+fn a_build_ends_a_torn_line_before_it_appends() {
+    let script = r#"printf '{"pa' >r; sidepass cc $ANSWER --remarks r gcc -c one.c; cut -c1-4 r"#;
+    assert!(Shell::new().run(script).starts_with("{\"pa\n{"));
+}
+
+#[test]
+fn a_build_with_no_remarks_leaves_an_empty_file() {
+    let shell = Shell::new();
+    for command in ["cc -p licm --remarks r gcc -c one.c", "flags -p licm --remarks r gcc"] {
+        let script = format!("rm -f r; sidepass {command} >/dev/null; sidepass report r");
+        assert_eq!(shell.run(&script), "no remarks");
+    }
+}

@@ -33,13 +33,14 @@ fn an_inserted_op_is_not_a_cascade() {
         &chain("%2 = arith.addi %0, %a : i32"),
         &new,
         expect![[r#"
-        --- old.mlir
-        +++ new.mlir
-        @@ @f
-        +     3: %1 = arith.muli %0, %0 : i32
-        -     3: %2 = arith.addi %0, %a : i32
-        +     4: %2 = arith.addi %a, %1 : i32
-    "#]],
+            --- old.mlir
+            +++ new.mlir
+            @@ @f
+            +     3: %1 = arith.muli %0, %0 : i32
+            -     3: %2 = arith.addi %0, %a : i32
+            +     4: %2 = arith.addi %a, %1 : i32
+                                         ^^
+        "#]],
     );
 }
 
@@ -54,14 +55,15 @@ fn a_hoisted_op_and_a_load_past_a_store_have_moved() {
         &old,
         &function(&format!("{negate}{open}{store}{load}my.use %y\n}}")),
         expect![[r#"
-        --- old.mlir
-        +++ new.mlir
-        @@ @f
-        <     3: %x = arith.negf %f : f32  (moved)
-        >     2: %x = arith.negf %f : f32  (moved)
-        <     4: %y = memref.load %m[%i] : memref<4xf32>  (moved)
-        >     5: %y = memref.load %m[%i] : memref<4xf32>  (moved)
-    "#]],
+            --- old.mlir
+            +++ new.mlir
+            @@ @f
+            <     3:   %x = arith.negf %f : f32  (moved)
+            >     2: %x = arith.negf %f : f32  (moved)
+                  3: scf.for %j = %i to %i step %i {…}
+            <     4:   %y = memref.load %m[%i] : memref<4xf32>  (moved)
+            >     5:   %y = memref.load %m[%i] : memref<4xf32>  (moved)
+        "#]],
     );
 }
 
@@ -73,14 +75,14 @@ fn an_inserted_block_leaves_the_others_paired() {
         &function(&format!("cf.br ^loop(%a : i32)\n{rest}")),
         &new,
         expect![[r#"
-        --- old.mlir
-        +++ new.mlir
-        @@ @f
-        +     2: cf.br ^before
-        +     4: ^before:
-        <     2: cf.br ^loop(%a : i32)  (moved)
-        >     4: cf.br ^loop(%a : i32)  (moved)
-    "#]],
+            --- old.mlir
+            +++ new.mlir
+            @@ @f
+            +     2: cf.br ^before
+            +     4: ^before:
+            <     2: cf.br ^loop(%a : i32)  (moved)
+            >     4:   cf.br ^loop(%a : i32)  (moved)
+        "#]],
     );
 }
 
@@ -98,16 +100,17 @@ fn symbols_are_paired_by_name_and_a_rename_is_followed() {
         &old,
         &(caller("g") + &callee("g") + "func.func private @come()"),
         expect![[r#"
-        --- old.mlir
-        +++ new.mlir
-        @@ @f, renamed to @g
-        -     1: func.func @f(%a: i8) {…}
-        +     5: func.func @g(%a: i8) {…}
-        @@ @come, added
-        +    10: func.func private @come()
-        @@ @gone, removed
-        -    10: func.func private @gone()
-    "#]],
+            --- old.mlir
+            +++ new.mlir
+            @@ @f, renamed to @g
+            -     1: func.func @f(%a: i8) {…}
+            +     5: func.func @g(%a: i8) {…}
+                               ^^
+            @@ @come, added
+            +    10: func.func private @come()
+            @@ @gone, removed
+            -    10: func.func private @gone()
+        "#]],
     );
 }
 
@@ -185,6 +188,7 @@ fn folders_are_compared_file_by_file_despite_a_broken_one() {
         @@ module
         -     1: my.op 1
         +     1: my.op 2
+                       ^
     "#]]
     .assert_eq(&stdout);
     files.extend([("a/bad.mlir", "("), ("b/bad.mlir", "")]);
@@ -219,6 +223,7 @@ fn a_log_shows_what_each_pass_changed() {
         -     4: %1 = arith.muli %a, %a : i32
         -     5: %2 = arith.subi %0, %1 : i32
         +     9: %1 = arith.subi %0, %0 : i32
+                                     ^^
         === After SymbolDCE (symbol-dce)
         @@ @unused, removed
         -     2: func.func private @unused() {…}
@@ -230,7 +235,7 @@ fn a_log_shows_what_each_pass_changed() {
         === After CSE (cse): no change
     "#]]
     .assert_eq(&stdout);
-    assert_eq!((code, stderr.as_str()), (1, ""));
+    assert!(code == 1 && stderr.contains("dumps of 3 passes only"), "{stderr}");
     let (_, without_input, _) = run_in(&scratch, "diff --log log");
     assert!(without_input.contains("first dump") && without_input.contains("@unused, removed"));
     assert_eq!(run_in(&scratch, "diff --log in.mlir").0, 2);

@@ -5,6 +5,8 @@ mod normalize;
 mod opt;
 mod program;
 mod properties;
+mod real_files;
+mod reports;
 #[path = "../../../../../fuzz/fuzz_targets/survive.rs"]
 mod survive;
 
@@ -13,7 +15,7 @@ use std::process::Output;
 use crate::support::{Scratch, sidepass};
 
 /// Runs `sidepass ARGS` among these files, and gives its exit code, stdout and stderr.
-fn run(files: &[(&str, &str)], args: &str) -> (i32, String, String) {
+pub fn run(files: &[(&str, &str)], args: &str) -> (i32, String, String) {
     let scratch = Scratch::new();
     for (name, text) in files {
         scratch.write(name, text);
@@ -21,7 +23,7 @@ fn run(files: &[(&str, &str)], args: &str) -> (i32, String, String) {
     run_in(&scratch, args)
 }
 
-fn run_in(scratch: &Scratch, args: &str) -> (i32, String, String) {
+pub fn run_in(scratch: &Scratch, args: &str) -> (i32, String, String) {
     let Output { status, stdout, stderr } =
         sidepass().args(args.split_whitespace()).current_dir(scratch.root()).output().unwrap();
     let code = status.code().unwrap_or_else(|| panic!("sidepass {args}: {status}"));

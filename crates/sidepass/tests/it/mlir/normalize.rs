@@ -1,11 +1,14 @@
 //! What `-p normalize` moves and renames, and what it must leave alone.
 
+use std::process::Command;
+
 use expect_test::expect;
+use sidepass_harness::affine::passes::mlir_opt;
 use sidepass_harness::mlir::{Checker, generator};
-use sidepass_harness::{Run, check_all};
+use sidepass_harness::{Run, check_all, files_in};
 
 use super::{function, opt, run};
-use crate::support::SIDEPASS;
+use crate::support::{HOSTS, SIDEPASS, Scratch, sidepass};
 
 /// The names of the ops in a function, in their order after normalize.
 fn order(ops: &str) -> String {
@@ -39,12 +42,12 @@ fn the_normal_form_is_the_same_on_every_machine() {
             memref.store %arg2, %arg4[%arg0] : memref<4xf32>
             %subi_juv = arith.subi %arg1, %arg1 : i32
             %c2_i32 = arith.constant 2 : i32
-            %muli_jd4 = arith.muli %arg1, %c2_i32 : i32
+            %muli_phg = arith.muli %arg1, %c2_i32 : i32
             cf.br ^bb_ldo
           ^bb_ldo:
             cf.br ^bb_jit
           ^bb_jit:
-            my.use %muli_jd4, %load_3pz
+            my.use %muli_phg, %load_3pz
             return
           ^bb_bag:
             return
@@ -99,6 +102,121 @@ fn an_op_is_as_pure_as_its_regions() {
     };
     assert!(order(&around("")).starts_with("my.effect"));
     assert!(order(&around("my.inner")).starts_with("tensor.generate"));
+}
+
+/// Checks that `diff` tells two orders of ops apart exactly if `normalize` does, and says which.
+fn order_counts(one: &str, other: &str) -> bool {
+    let table = "[my]\npure = ['map']";
+    let files = [("1.mlir", one), ("2.mlir", other), ("t.toml", table)];
+    let [first, second] = ["1", "2"].map(|name| {
+        let (code, text, error) = run(&files, &format!("opt {name}.mlir -pnormalize:table=t.toml"));
+        assert_eq!(code, 0, "{error}");
+        text
+    });
+    let code = run(&files, "diff 1.mlir 2.mlir --table t.toml").0;
+    assert_eq!(code, i32::from(first != second), "{one}");
+    code == 1
+}
+
+#[test]
+fn an_op_is_as_pure_as_the_payload_that_it_names() {
+    let tensors = "ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>)";
+    for (op, is_pure) in [
+        (format!("linalg.map {{ math.sin }} {tensors}"), true),
+        (format!("linalg.map {{ llvm.fneg }} {tensors} {{a.b = \"c.d @e\", f.g}}"), true),
+        (format!("linalg.map {{ arith.divsi }} {tensors}"), false),
+        (format!("linalg.map {{ func.call {{callee = @g}} }} {tensors}"), false),
+        (format!("linalg.map {{call {{callee = @g}}}} {tensors}"), false),
+        (format!("linalg.reduce {{my.sum}} {tensors} dimensions = [0]"), false),
+        (format!("linalg.reduce {{ sum }} {tensors} dimensions = [0]"), false),
+        (
+            "stablehlo.reduce(%t init: %f) applies stablehlo.add across dimensions = [0]".into(),
+            true,
+        ),
+        ("stablehlo.reduce(%t init: %f) applies my.add across dimensions = [0]".into(), false),
+        ("stablehlo.abs %t {s = #sdy.sharding<@mesh, [a.b]>} : tensor<4x!q.u<i8>>".into(), true),
+        ("llvm.mlir.addressof @g : !llvm.ptr".into(), true),
+        ("my.map %t".into(), true),
+        ("my.map @g(%t)".into(), false),
+        ("\"my.map\"(%f) <{with = [@g]}> : (f32) -> f32".into(), false),
+    ] {
+        let program = |ops| function(&format!("%t = my.tensor\n{ops}\nmy.use %x"));
+        let (first, last) = (format!("%x = {op}\nmy.effect"), format!("my.effect\n%x = {op}"));
+        assert_eq!(order_counts(&program(first), &program(last)), !is_pure, "{op}");
+    }
+}
+
+#[test]
+fn nothing_comes_between_a_tail_call_and_its_return() {
+    let spare = "%spare = llvm.mul %n, %n : i64";
+    let program = |ops: String| {
+        format!(
+            "llvm.func @llvm.experimental.deoptimize.i64(...) -> i64\n\
+             llvm.func @g(i64) -> i64\n\
+             llvm.func @f(%n: i64) -> i64 {{\n{ops}\nllvm.return %r : i64\n}}"
+        )
+    };
+    for (call, is_tied) in [
+        ("llvm.call musttail @g(%n) : (i64)", true),
+        (
+            "llvm.call @llvm.experimental.deoptimize.i64() vararg(!llvm.func<i64 (...)>) [\"deopt\"()] : ()",
+            true,
+        ),
+        ("llvm.call tail @g(%n) : (i64)", false),
+    ] {
+        let call = format!("%r = {call} -> i64");
+        let [valid, spoiled] =
+            [format!("{spare}\n{call}"), format!("{call}\n{spare}")].map(program);
+        assert_eq!(order_counts(&valid, &spoiled), is_tied, "{call}");
+        let scratch = Scratch::new();
+        let custom = scratch.write("in.mlir", &valid);
+        let generic = mlir_opt(&custom).arg("--mlir-print-op-generic").text().unwrap();
+        for source in [valid, generic] {
+            let normal = scratch.write("out.mlir", opt(&source, "-pnormalize"));
+            Command::new("mlir-translate-22")
+                .arg("--mlir-to-llvmir")
+                .arg(normal)
+                .succeed()
+                .unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_call_with_a_handler_still_ends_its_block_in_a_compilers_dump() {
+    let source = "int risky(int);
+        int f(int a, int b) { int x = a * b + 3; try { return risky(a) + x; } catch (...) { return x; } }";
+    for host in HOSTS {
+        let scratch = Scratch::new();
+        let mut compile = sidepass();
+        compile.args(["cc", "-p", "identity", "--dump-ir", "dumps", host, "-O2", "-c"]);
+        compile.arg(scratch.write("f.cpp", source)).current_dir(scratch.root()).succeed().unwrap();
+        let dump = &files_in(&scratch.path("dumps"), &["mlir"]).unwrap()[0];
+        let normal = sidepass().args(["opt", "-p", "normalize"]).arg(dump).text().unwrap();
+        assert!(normal.contains("ends_block"), "{normal}");
+        sidepass()
+            .arg("diff")
+            .arg(dump)
+            .arg(scratch.write("normal.mlir", normal))
+            .succeed()
+            .unwrap();
+    }
+}
+
+#[test]
+fn the_blocks_of_an_unknown_op_keep_their_order() {
+    let source = "spirv.func @f(%done: i1) \"None\" {
+        spirv.mlir.loop {
+          spirv.Branch ^header
+        ^header: spirv.BranchConditional %done, ^merge, ^body
+        ^body: spirv.Branch ^continue
+        ^continue: spirv.Branch ^header
+        ^merge: spirv.mlir.merge
+        }
+        spirv.Return
+      }";
+    let scratch = Scratch::new();
+    mlir_opt(&scratch.write("out.mlir", opt(source, "-pnormalize"))).succeed().unwrap();
 }
 
 #[test]

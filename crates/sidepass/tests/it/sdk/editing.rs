@@ -146,6 +146,14 @@ fn odd_programs_survive_random_edits_at_every_stage() {
 }
 
 #[test]
+fn every_constant_that_is_said_to_be_replaceable_is() {
+    for host in HOSTS {
+        let edits = FileTest::check_odd_programs(&with_passes("-p disguise", host).flags("-O1 -w"));
+        edits.unwrap().require_some().unwrap();
+    }
+}
+
+#[test]
 fn random_programs_survive_random_edits() {
     let compiler = with_passes(SCRAMBLES, HOSTS[0]);
     let verdicts = check_all(1..=4, |&seed| csmith::check(&compiler, seed)).unwrap();

@@ -1,7 +1,8 @@
 //! The SDK in real compilers, through the passes of `sdk-passes`.
 
+mod calling;
 mod editing;
-mod numbering;
+mod inspecting;
 mod placing;
 mod reading;
 

@@ -1,6 +1,8 @@
 //! Where passes run, and what the user hears when one does not.
 
-use super::{build, gccs};
+use sidepass_harness::{Behaviour, root};
+
+use super::{build, gccs, with_passes};
 use crate::support::{Scratch, cc};
 
 const SOURCE: &str = r#"
@@ -74,9 +76,23 @@ fn a_place_that_gcc_lacks_is_refused() {
         ("after:fre:99", "has only"),
         ("before:ira", "does not work on one function's GIMPLE"),
         ("instead:ssa", "cannot compile without"),
+        ("instead:resx", "cannot compile without"),
     ] {
         let compiler = cc(&format!("-p identity:at={place}"), "gcc-12 -c");
         let failure = format!("{:#}", compiler.build(&source, &scratch.path("a.o")).unwrap_err());
         assert!(failure.contains(reason), "{place}: {failure}");
     }
+}
+
+/// `cargo xtask sweep places` tries all the others.
+#[test]
+fn edits_at_delicate_places_work_or_are_declined() {
+    let places = ["after:local-fnsummary", "before:vect", "instead:vect", "after:isel"];
+    let scrambles = places.map(|at| format!("-p scramble:at={at}")).join(" ");
+    let passes = format!("-p widen-compare:at=after:isel {scrambles}");
+    let compiler = with_passes(&passes, "gcc-12").flags("-O3 -w -fopenmp-simd");
+    let source = root().join("tests/files/identity/lowered_late.c");
+    let remarks = Behaviour::plain(&compiler, &source).unwrap().check(&compiler, &source).unwrap();
+    assert!(remarks.iter().any(|remark| remark.message.contains("takes no edit")));
+    assert!(remarks.iter().any(|remark| remark.pass == "widen-compare"));
 }

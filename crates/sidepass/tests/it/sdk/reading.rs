@@ -181,3 +181,22 @@ fn facts_of_all_units_reach_a_second_build() {
     seen.sort_unstable();
     assert_eq!(seen, [r#"["one"]"#, r#"["two"]"#]);
 }
+
+#[test]
+fn tokens_keep_what_the_syntax_has_folded() {
+    let source = "\n#define START int\n#include <stddef.h>\nSTART main(void) {\n\
+                  #pragma pack(2)\nreturn sizeof(char) - 1; }\n";
+    expect![[r#"
+        [Global, Define, Local, Local, Integer, Assign, Local, Integer, Assign, Sequence, Function]
+        tokens: int@1 main ( void ) { #pragma ( 2 )  return sizeof ( char ) - 1 ; }
+    "#]]
+    .assert_eq(&notes_in_each_gcc("-p source", "-O1", source));
+}
+
+#[test]
+fn there_are_no_tokens_if_a_pragma_changes_what_is_read() {
+    let source = "\n#pragma GCC optimize(\"O2\")\n#pragma GCC optimize(\"fast-math\")\n\
+                  #ifdef __FAST_MATH__\nint fast;\n#endif\nint main(void) {}\n";
+    let notes = build(&with_passes("-p source", "gcc-12"), "a.c", source).notes;
+    assert!(notes.lines().any(|line| line.trim_end() == "tokens:"), "{notes}");
+}

@@ -1,5 +1,7 @@
 //! Two guarded kernels, compiled through `mlir-opt-22` and LLVM at -O3, before and after
-//! `affine-split`.
+//! `affine-split`. Then the nests of `nests.rs`.
+
+mod nests;
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +9,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use sidepass_harness::affine::passes::{TO_LLVM, mlir_opt, opt};
-use sidepass_harness::{Run, least_in_turns};
+use sidepass_harness::{Run, in_turns};
 
 use crate::binaries;
 
@@ -27,11 +29,11 @@ pub fn run() -> Result<()> {
         opt(&sidepass, &["affine-split"], &before, &after)?;
         let (mut guarded, mut split) = (compile(&before)?, compile(&after)?);
         ensure!(guarded.text()? == split.text()?, "affine-split changed the {name}'s result");
-        let [slow, fast] = least_in_turns([guarded, split], RUNS)?.map(|usage| usage.cpu);
-        let ratio = slow.div_duration_f64(fast);
+        let rounds = in_turns([guarded, split], RUNS)?;
+        let ([slow, fast], ratio) = (rounds.usages().map(|usage| usage.cpu), rounds.speedup(1));
         println!("{name}: {slow:.0?} before, {fast:.0?} after, {ratio:.2} times as fast");
     }
-    Ok(())
+    nests::run(&sidepass, folder.path())
 }
 
 /// Links a kernel with the driver, and returns the command that runs it.

@@ -1,0 +1,79 @@
+//! Values that are printed, or lent to a system library.
+
+use super::*;
+
+/// What `malloc` gives.
+const USUAL_ALIGNMENT: u64 = 16;
+
+impl<'p> Solver<'_, 'p> {
+    pub(super) fn align(&mut self, pointer: Value, most: u64, at: At<'p>) {
+        if let Value::Pointer(place, _) = pointer {
+            let is_aligned = self.place(place).shape.is_aligned;
+            self.need_alignment(place, if is_aligned { most } else { USUAL_ALIGNMENT }, at);
+            let array = self.record_at(place).filter(|_| self.place(place).shape.is_array);
+            array.into_iter().for_each(|record| self.findings.pin_stride(record, most));
+        }
+    }
+
+    pub(super) fn print(&mut self, value: Value, class: &'p Class, is_error: bool, at: At<'p>) {
+        match (value, class) {
+            (Value::Size(_, _, true) | Value::Padded(..), _) if !is_error => {
+                self.observe(value, "is printed after arithmetic", at)
+            }
+            (Value::Pointer(..), Class::Text) => self.span(Span::Text, value, Value::Length, at),
+            // It may be for `%n`, or for `%s`.
+            (Value::Pointer(place, position), Class::Typed(..) | Class::Untyped) => {
+                let places = self.at_same_address(place, position);
+                let first = self.place(places[places.len() - 1]);
+                if first.shape.is_array || self.record_at(place).is_none() {
+                    self.graph.add(first.cell, ANY);
+                    let around = places
+                        .iter()
+                        .skip_while(|other| **other != place)
+                        .filter_map(|&other| self.record_at(other));
+                    around
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .for_each(|record| self.findings.pin_first(record, at));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn lend(&mut self, value: Value, class: &'p Class, name: &'p str, at: At<'p>) {
+        if matches!(value, Value::Number(_) | Value::Length | Value::Literal | Value::Unknown(_)) {
+            return;
+        }
+        let why = self.findings.why(Cause::Outside, format!("it is passed to '{name}'"), at);
+        let Value::Pointer(place, position) = value else { return self.escape(value, why) };
+        if self.record_at(place).is_some() || self.place(place).parent.is_none() {
+            return self.escape(value, why);
+        }
+        self.free(value, at);
+        let mut reached = vec![place];
+        match class {
+            Class::Typed(bytes, element) if *bytes > 0 => {
+                reached.extend(self.reach(place, position, Range::of(*bytes as i64), at));
+                reached.extend(self.join_likes(place, at));
+                if element.bytes().all(|letter| letter.is_ascii_digit()) {
+                    self.need_alignment(place, *bytes, at);
+                    if reached.len() > 1 || self.place(place).shape.is_array {
+                        self.align(value, 64, at);
+                    }
+                    // Another argument may say how many numbers there are.
+                    if self.place(place).shape.is_array {
+                        self.reach(place, position, Range::NATURAL, at);
+                    }
+                }
+            }
+            _ => {
+                self.span(Span::Show(why), value, Value::Number(Range::NATURAL), at);
+                if self.place(place).shape.is_aligned {
+                    self.align(value, GREAT_ALIGNMENT, at);
+                }
+            }
+        }
+        reached.into_iter().for_each(|place| self.escape_place(place, why));
+    }
+}
