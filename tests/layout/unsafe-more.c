@@ -312,3 +312,65 @@ int main(void) { int n = HIDDEN(3); struct subject *s = calloc(1, n * sizeof *s 
 //// string-behind-an-array
 struct subject { BODY };
 int main(void) { int n = HIDDEN(3); struct subject *s = calloc(1, n * sizeof *s + 40); SET(s + 2, 1), SHOW(s + 2); char *t = (char *)(s + n); strcpy(t, "abcdefghijklmnopqrstuvwxyz"); SHOW(s + n); }
+//// index-into-other-types -O0
+struct subject { char tag; unsigned char key[7]; long value; char live; long count; };
+int main(void) { struct subject s; SET(&s, 1); for (int i = 0, n = HIDDEN(16); i < n; i++) s.key[i] = 0; SHOW(&s); }
+//// count-past-its-limit -O0
+struct subject { char tag; long value; char live; int used; int slots[2]; long count; };
+static void add(struct subject *s, int n) { if (s->used == 2) return; s->slots[s->used++] = n; }
+int main(void) { struct subject s = {0}; SET(&s, 1), add(&s, 1), s.used += HIDDEN(2), add(&s, 5), SHOW(&s); }
+//// count-changed-behind-its-test -O0
+struct subject { char tag; long value; char live; int used; int slots[2]; long count; };
+int main(void) { struct subject s = {0}; int *used = &s.used; SET(&s, 1); if (s.used < 2) *used = HIDDEN(2), s.slots[s.used] = 5; SHOW(&s); }
+//// full-by-strncpy
+struct subject { char tag; long value; char live; long count; char code[8]; short zero; long last; };
+int main(void) { struct subject s = {.zero = 'z', .last = -1}; SET(&s, 1), strncpy(s.code, "ABCDEFGHIJ", sizeof s.code), puts(s.code), SAY(s.zero + s.last); }
+//// full-by-an-initialiser
+struct subject { char magic[4]; long value; char tag, live; long count; };
+static struct subject s = {"RIFF"};
+int main(void) { SET(&s, 1), puts(s.magic), SHOW(&s); }
+//// full-by-characters
+struct subject { char magic[2]; long value; char tag, live; long count; };
+static struct subject s = {{'M', 'Z'}};
+int main(void) { SET(&s, 1), SAY(strlen(s.magic)), SHOW(&s); }
+//// full-and-then-copied
+struct subject { char magic[4]; long value; char tag, live; long count; };
+int main(void) { static struct subject s, t; SET(&s, 1), memcpy(s.magic, "RIFF", 4), t = s, printf("%s\n", t.magic); }
+//// terminator-in-the-padding
+struct subject { char name[5]; long value; char tag, live; long count; };
+static void christen(struct subject *s, const char *name) { strcpy(s->name, name); }
+int main(void) { struct subject s; SET(&s, 1), christen(&s, "hello"), SHOW(&s); }
+//// printed-size-parsed
+struct subject { BODY };
+int main(void) { char text[32]; struct subject s; SET(&s, 1), snprintf(text, sizeof text, "%zu", sizeof s), SAY(atoi(text) == 32); }
+//// printed-size-as-a-version
+struct subject { BODY };
+int main(void) { char text[32], copy[40]; struct subject s; SET(&s, 1), sprintf(text, "%zu", sizeof s), sprintf(copy, "v%s", text), SAY(copy[1] == '3'); }
+//// printed-size-from-a-file
+struct subject { BODY };
+int main(void) { FILE *f = tmpfile(); int n = 0; fprintf(f, "%zu", sizeof(struct subject)), rewind(f), fscanf(f, "%d", &n), SAY(n == 32); }
+//// field-of-a-null-argument
+struct subject { BODY };
+static void *count_of(struct subject *s) { return &s->count; }
+int main(void) { struct subject s; SET(&s, 1), SHOW(&s), SAY((size_t)count_of(NULL) == 24); }
+//// field-of-a-null-global
+struct subject { BODY };
+static struct subject *none;
+int main(void) { char *live = &none->live; long offset = live - (char *)0; SAY(offset == 16); }
+//// field-of-null-as-a-step
+struct subject { BODY };
+static const char *live_of(struct subject *s) { return &s->live; }
+int main(void) { SAY("abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz"[(size_t)live_of(0)]); }
+//// first-page-unmapped
+#include <sys/mman.h>
+struct subject { BODY };
+int main(void) { struct subject *s = mmap(0, 256 * sizeof *s, 3, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0); SET(s + 128, 1), munmap(s, 128 * sizeof *s), SHOW(s + 128); }
+//// head-as-a-sentinel
+struct link { struct link *next; };
+struct subject { char tag; long value; struct link link; char live; long count; };
+struct list { char open; long most; struct link head; };
+int main(void) {
+  struct list list = {1, 9999}; struct subject s; SET(&s, 1), list.head.next = &list.head, s.link.next = list.head.next, list.head.next = &s.link;
+  struct link *l = list.head.next; while (container_of(l, struct subject, link)->value < 5000) l = l->next;
+  SAY(l == &list.head), SAY(container_of(l, struct subject, link)->value);
+}

@@ -34,8 +34,10 @@ pub enum Op {
     /// The size of some structs.
     Size(Var, u32, Range),
     Offset(Var, Vec<Field>),
-    /// A string literal.
-    Literal(Var),
+    /// A string literal of so many characters, with its terminator; 0 if that is not known.
+    Literal(Var, u32),
+    /// The variable is the address of this field, whose struct may be at a null pointer.
+    Unbased(Var, Field),
     /// The address of a symbol.
     Symbol(Var, u32),
     /// The address of an object of this call, and whether it asks for an alignment.
@@ -98,7 +100,8 @@ impl Op {
             | Length(to)
             | Size(to, ..)
             | Offset(to, _)
-            | Literal(to)
+            | Literal(to, _)
+            | Unbased(to, _)
             | Symbol(to, _) => [to, NOTHING, NOTHING],
             Object(to, ..) | Extras(to) | FromAssembly(to) => [to, NOTHING, NOTHING],
             Observe(a) | Aligned(a) | Assembly(a) => [NOTHING, a, NOTHING],
@@ -164,6 +167,8 @@ pub enum Class {
     Text,
     /// `stderr` itself.
     ErrorStream,
+    /// `stdout` itself.
+    OutputStream,
     /// Any other pointer, with the size of what it points to, or 0, and a name for that.
     Typed(u64, String),
 }

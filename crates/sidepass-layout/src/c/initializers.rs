@@ -259,12 +259,22 @@ impl Parser<'_, '_> {
 
     fn give(&mut self, ty: &Type, mut value: Expr, path: &[Step], reading: &mut Reading) {
         *reading.values.entry(self.pattern(path)).or_default() += 1;
+        let mut last = None;
         if let (Kind::Array(element, length), true) = (&*value.ty.kind, ty.is_array()) {
             if path.is_empty() {
                 reading.length =
                     if let Length::Known(length) = length { Some(*length) } else { None };
             }
             if matches!(value.kind, Form::Text(_)) {
+                // With no room for its terminator, it sets the last element.
+                last = match (length, &*ty.kind) {
+                    (Length::Known(length), Kind::Array(_, Length::Known(room @ 1..)))
+                        if length > room =>
+                    {
+                        Some(room - 1)
+                    }
+                    _ => None,
+                };
                 value = Expr { kind: Form::Number, ty: element.clone(), at: value.at };
             }
         } else {
@@ -274,7 +284,7 @@ impl Parser<'_, '_> {
         let indices = path.iter().filter(|(outer, _)| outer.is_array()).map(|(_, index)| *index);
         reading.parts.push(Part {
             path: path.iter().filter_map(field).collect(),
-            indices: indices.collect(),
+            indices: indices.chain(last).collect(),
             value,
         });
     }

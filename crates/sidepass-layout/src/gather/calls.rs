@@ -3,7 +3,7 @@
 use super::expressions::Access;
 use super::statements::Lowering;
 use crate::c::tree::*;
-use crate::c::types::{Kind, Length, Type};
+use crate::c::types::{Kind, Type};
 use crate::code::*;
 
 impl<'a> Lowering<'a, '_> {
@@ -57,16 +57,16 @@ impl<'a> Lowering<'a, '_> {
             before
         });
         let target = self.value(callee);
-        let mut values: Vec<Argument> = arguments
-            .iter()
-            .map(|argument| Argument(self.value(argument), self.class(&argument.ty)))
-            .collect();
-        if let Some(symbol) = symbol.filter(|symbol| symbol.is_system && !symbol.is_defined) {
-            self.copy_literals(&symbol.name, arguments, &values);
-            self.fill_to_the_end(arguments, &mut values);
-            if arguments.first().is_some_and(|first| self.is_error_stream(first)) {
-                values[0].1 = Class::ErrorStream;
-            }
+        let is_library = symbol.is_some_and(|symbol| symbol.is_system && !symbol.is_defined);
+        let lowered =
+            if is_library { self.fill_to_the_end(arguments) } else { Vec::from_iter(arguments) };
+        let mut values = Vec::new();
+        for (argument, lowered) in arguments.iter().zip(lowered) {
+            let stream = self.standard_stream(argument).filter(|_| is_library);
+            values.push(Argument(
+                self.value(lowered),
+                stream.unwrap_or_else(|| self.class(&argument.ty)),
+            ));
         }
         // A number that a format takes as a width is not just printed.
         if arguments.iter().flat_map(Expr::walk).any(|it| matches!(it.kind, Form::Text(true))) {
@@ -94,27 +94,13 @@ impl<'a> Lowering<'a, '_> {
         result
     }
 
-    /// A string is taken to end in its array, but a literal shows when it does not.
-    fn copy_literals(&mut self, name: &str, arguments: &'a [Expr], values: &[Argument]) {
-        let copied = match (name, arguments) {
-            ("strcpy" | "stpcpy" | "strcat" | "sprintf", [_, _]) => &arguments[1..],
-            ("sprintf", [_, _, printed @ ..]) => printed,
-            _ => return,
-        };
-        for argument in copied {
-            if let Form::AddressOf(text) = &argument.without_casts().kind
-                && let (Form::Text(_), Kind::Array(_, Length::Known(bytes))) =
-                    (&text.kind, &*text.ty.kind)
-            {
-                let any = self.number(Range::ANY, text.at);
-                self.push(text.at, Op::Store(values[0].0, any, Scalar(*bytes, 1)));
-            }
+    fn standard_stream(&self, expr: &Expr) -> Option<Class> {
+        let Form::Symbol(symbol) = expr.without_casts().kind else { return None };
+        match &*self.gathering.parsed.symbols[symbol].name {
+            "stderr" => Some(Class::ErrorStream),
+            "stdout" => Some(Class::OutputStream),
+            _ => None,
         }
-    }
-
-    fn is_error_stream(&self, expr: &Expr) -> bool {
-        let Form::Symbol(symbol) = expr.without_casts().kind else { return false };
-        self.gathering.parsed.symbols[symbol].name == "stderr"
     }
 
     /// The `p` of `p->run(p->data)`, where each function gets only the data that it is stored with.
@@ -147,7 +133,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `read(fd, buffer + used, size - used)` ends where `read(fd, buffer, size)` does.
-    fn fill_to_the_end(&mut self, arguments: &'a [Expr], values: &mut [Argument]) {
+    fn fill_to_the_end(&mut self, arguments: &'a [Expr]) -> Vec<&'a Expr> {
+        let mut whole = Vec::from_iter(arguments);
         for (position, pointer) in arguments.iter().enumerate() {
             let mut pointer = pointer.without_casts();
             if let Form::AddressOf(element) = &pointer.kind
@@ -168,8 +155,9 @@ impl<'a> Lowering<'a, '_> {
                     &length.without_casts().kind
                 {
                     if self.key(less).as_ref() == Some(&used) && self.key(size).is_some() {
-                        (values[position].0, values[other].0) =
-                            (self.value(start), self.value(size));
+                        (whole[position], whole[other]) = (start, size);
+                        let used = self.value(count);
+                        self.push(count.at, Op::Observe(used));
                     }
                     if less.constant().is_none_or(|less| less < 0) {
                         break;
@@ -178,6 +166,7 @@ impl<'a> Lowering<'a, '_> {
                 }
             }
         }
+        whole
     }
 
     fn built_in(&mut self, name: &str, arguments: &'a [Expr], at: At) -> Option<Var> {

@@ -17,9 +17,6 @@ pub struct Tested<'a> {
 /// A size that no allocation can have.
 const HUGE: i128 = 1 << 62;
 
-/// Each test that is remembered costs an op at each read.
-const MAX_RECENT: usize = 4;
-
 /// Whether this is `SIZE_MAX`, `SIZE_MAX / n` or `SIZE_MAX - n`. A test against that only turns down
 /// what cannot be allocated.
 fn is_overflow_limit(expr: &Expr) -> bool {
@@ -104,6 +101,7 @@ impl<'a> Lowering<'a, '_> {
             for (side, relation, other) in
                 [(&left, relation, &right), (&right, relation.swapped(), &left)]
             {
+                self.note_limit(side.expr, relation, other.expr.constant());
                 match other.expr.constant().filter(|_| !relation.is_order()) {
                     Some(value) => {
                         self.assume_among(side, &[Some(value)], relation == Relation::Equal)
@@ -172,8 +170,7 @@ impl<'a> Lowering<'a, '_> {
             }
             None => {
                 let tagged = self.key(pointer).map(|key| Recent::Tagged(key, path, tags));
-                let has_room = self.state.recent.len() < MAX_RECENT;
-                self.state.recent.extend(tagged.filter(|_| has_room))
+                tagged.into_iter().for_each(|tagged| self.remember(tagged))
             }
         }
     }

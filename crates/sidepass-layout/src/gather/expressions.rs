@@ -65,8 +65,9 @@ impl<'a> Lowering<'a, '_> {
                 self.select_recent(expr, value)
             }
             Form::AddressOf(_) | Form::Step { .. } => {
-                self.note_null_holder(expr);
-                self.pointer(expr, Access::Both)
+                let address = self.pointer(expr, Access::Both);
+                self.note_null_holder(expr, address);
+                address
             }
             Form::Cast(inner) => {
                 let value = self.value(inner);
@@ -227,7 +228,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `&p->base` is null if `p` is, as long as that member is first. Any other gives its offset.
-    fn note_null_holder(&mut self, address: &'a Expr) {
+    fn note_null_holder(&mut self, address: &'a Expr, value: Var) {
         let (mut path, mut inner) = (Vec::new(), address);
         let holder = loop {
             inner = match &inner.kind {
@@ -251,6 +252,10 @@ impl<'a> Lowering<'a, '_> {
         for &(record, _) in path.iter().filter(|_| is_null) {
             let reason = Cause::FieldAddress.because("a field of a null pointer is addressed");
             self.gathering.refuse(record, reason, address.at);
+        }
+        let outermost = path.last().and_then(|&(record, field)| self.own_field(record, field));
+        if let Some(field) = outermost.filter(|_| path.iter().any(|(_, field)| *field != 0)) {
+            self.push(address.at, Op::Unbased(value, field));
         }
         self.keep_if_first(&path, address.at);
     }
@@ -358,7 +363,13 @@ impl<'a> Lowering<'a, '_> {
                 let number = self.gathering.number(symbol);
                 self.emit(at, |to| Op::Symbol(to, number))
             }
-            Form::Text(_) => self.emit(at, Op::Literal),
+            Form::Text(_) => {
+                let length = match *object.ty.kind {
+                    Kind::Array(_, Length::Known(length)) => length as u32,
+                    _ => 0,
+                };
+                self.emit(at, |to| Op::Literal(to, length))
+            }
             Form::Deref(pointer) => self.pointer(pointer, access),
             &Form::Member(ref outer, record, field) => {
                 let whole = self.address(outer, access);
@@ -481,7 +492,12 @@ impl<'a> Lowering<'a, '_> {
         let (at, register) = (target.at, self.register(target));
         let is_local = matches!(target.kind, Form::Local(_));
         let address = if is_local { NOTHING } else { self.address(target, Access::Both) };
-        let old = if is_local { self.value(target) } else { self.load(address, target) };
+        let old = if is_local {
+            self.value(target)
+        } else {
+            let any = self.load(address, target);
+            self.select_recent(target, any)
+        };
         self.old.push(old);
         let mut new = self.value(value);
         self.old.pop();
@@ -499,6 +515,11 @@ impl<'a> Lowering<'a, '_> {
                 if target.ty.is_pointer() {
                     new = self.step(old, new, &target.ty, Stride::Forward, at);
                 }
+            }
+            // It gets to its limit at once. Should it get beyond, the solver widens it.
+            Some(true) if let Some(limit) = self.limit_of(target) => {
+                let limit = self.number(Range::of(limit), at);
+                new = self.union(&[new, limit], at);
             }
             Some(is_up) => new = self.emit(at, |to| Op::Grow(to, new, is_up)),
             None => {}

@@ -1,7 +1,9 @@
 //! What has just been learnt of a value in memory, and holds until something may have changed it.
 //!
 //! After `if (all[i]->kind == CIRCLE)`, `all[i]` is a circle. After `v->as.text = s`, that member
-//! holds nothing that another was given.
+//! holds nothing that another was given. After `if (p->count < 8)`, that count is below 8.
+
+use std::mem::discriminant;
 
 use super::statements::Lowering;
 use crate::c::tree::*;
@@ -14,21 +16,65 @@ pub enum Recent {
     Tagged(String, Vec<code::Field>, Tags),
     /// This member of the union was the last to be written.
     Written(String, code::Field),
+    /// The integer is below this limit, or else is not the limit.
+    Limited(String, Relation, i64),
 }
 
+impl Recent {
+    fn key(&self) -> &str {
+        let (Recent::Tagged(key, ..) | Recent::Written(key, _) | Recent::Limited(key, ..)) = self;
+        key
+    }
+}
+
+/// Each test of a kind that is remembered costs an op at each read.
+const MAX_RECENT: usize = 4;
+
 impl<'a> Lowering<'a, '_> {
-    /// Leaves of a pointer that was read the objects that have passed its tests.
-    pub fn select_recent(&mut self, pointer: &Expr, mut value: Var) -> Var {
-        if self.state.recent.is_empty() || !pointer.ty.is_pointer() {
-            return value;
+    pub fn remember(&mut self, news: Recent) {
+        let is_alike = |old: &&Recent| discriminant(*old) == discriminant(&news);
+        if self.state.recent.iter().filter(is_alike).count() < MAX_RECENT {
+            self.state.recent.push(news);
         }
-        let key = self.key(pointer);
-        for recent in self.state.recent.clone() {
-            match recent {
-                Recent::Tagged(tested, path, tags) if key.as_ref() == Some(&tested) => {
-                    value = self.emit(pointer.at, |to| Op::Select(to, value, path, tags))
+    }
+
+    fn recall(&self, expr: &Expr) -> Vec<Recent> {
+        let key = if self.state.recent.is_empty() { None } else { self.key(expr) };
+        self.state.recent.iter().filter(|it| Some(it.key()) == key.as_deref()).cloned().collect()
+    }
+
+    pub fn note_limit(&mut self, count: &Expr, relation: Relation, limit: Option<i128>) {
+        let is_named = matches!(count.kind, Form::Member(..) | Form::Symbol(_));
+        let limit = limit.and_then(|limit| i32::try_from(limit).ok()).filter(|limit| *limit > 1);
+        let (relation, limit) = match (relation, limit.map(i64::from)) {
+            _ if !is_named || count.ty.integer().is_none() => return,
+            (Relation::AtMost, Some(most)) => (Relation::Less, most + 1),
+            (Relation::Less | Relation::Unequal, Some(limit)) => (relation, limit),
+            _ => return,
+        };
+        self.key(count)
+            .into_iter()
+            .for_each(|key| self.remember(Recent::Limited(key, relation, limit)));
+    }
+
+    /// The number at which a test stops this counter.
+    pub fn limit_of(&self, count: &Expr) -> Option<i64> {
+        let limit = |it| if let Recent::Limited(.., limit) = it { Some(limit) } else { None };
+        self.recall(count).into_iter().filter_map(limit).min()
+    }
+
+    /// Leaves of what was read the values that have passed its tests.
+    pub fn select_recent(&mut self, read: &Expr, mut value: Var) -> Var {
+        for recent in self.recall(read) {
+            value = match recent {
+                Recent::Tagged(_, path, tags) => {
+                    self.emit(read.at, |to| Op::Select(to, value, path, tags))
                 }
-                _ => {}
+                Recent::Limited(_, relation, limit) => {
+                    let limit = self.number(Range::of(limit), read.at);
+                    self.emit(read.at, |to| Op::Narrow(to, value, relation, limit))
+                }
+                Recent::Written(..) => value,
             }
         }
         value
@@ -38,8 +84,21 @@ impl<'a> Lowering<'a, '_> {
         self.key(union).is_some_and(|key| self.state.recent.contains(&Recent::Written(key, member)))
     }
 
-    /// A scalar field changes only the expressions that name it. Any other store may change all.
+    /// A scalar field changes only the expressions that name it, and an element of an array changes
+    /// no integer that has a name. Any other store may change all.
     pub fn note_store(&mut self, target: &Expr) {
+        if let Form::Deref(element) = &target.kind
+            && let Form::Step { pointer, .. } = &element.kind
+            && let Form::AddressOf(array) = &pointer.kind
+            && matches!(array.kind, Form::Member(..))
+            && array.ty.is_array()
+        {
+            // With no step in its key, it lies in no element and depends on none.
+            return self
+                .state
+                .recent
+                .retain(|it| matches!(it, Recent::Limited(key, ..) if !key.contains(' ')));
+        }
         let Form::Member(outer, record, field) = &target.kind else {
             return self.state.recent.clear();
         };
@@ -54,9 +113,7 @@ impl<'a> Lowering<'a, '_> {
         let written = written.filter(|_| is_union(record) && target.ty.is_pointer());
         let (is_plain, name) =
             (!is_in_union && target.ty.record().is_none(), format!(").{record}.{field}"));
-        self.state.recent.retain(|(Recent::Tagged(key, ..) | Recent::Written(key, _))| {
-            is_plain && !key.contains(&name)
-        });
+        self.state.recent.retain(|recent| is_plain && !recent.key().contains(&name));
         self.state.recent.extend(written.map(|(key, member)| Recent::Written(key, member)));
     }
 

@@ -304,6 +304,15 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
+    /// The size of the array of characters whose last one a part sets, unless that is to 0.
+    fn filled_text(&self, part: &Part) -> Option<u64> {
+        let &(record, field) = part.path.last()?;
+        let ty = &self.gathering.parsed.records[record].fields[field].ty;
+        let Kind::Array(element, Length::Known(length)) = &*ty.kind else { return None };
+        let is_last = part.indices.last().is_some_and(|index| index + 1 == *length);
+        (is_last && element.is_char() && part.value.constant() != Some(0)).then_some(*length)
+    }
+
     pub fn initialize(&mut self, object: Var, parts: &'a [Part]) {
         let mut addresses: FxHashMap<&[(usize, usize)], Var> = FxHashMap::default();
         let mut constants: FxHashMap<&[(usize, usize)], usize> = FxHashMap::default();
@@ -318,6 +327,10 @@ impl<'a> Lowering<'a, '_> {
                 addresses.insert(&part.path[..end], address);
             }
             self.note_part(object, part);
+            if let Some(bytes) = self.filled_text(part) {
+                let any = self.number(Range::ANY, at);
+                self.push(at, Op::Store(address, any, code::Scalar(bytes, 1)));
+            }
             // A table's column of constants is one store.
             let value = match part.value.constant().filter(|_| part.value.ty.integer().is_some()) {
                 Some(constant) => {

@@ -4,7 +4,7 @@ use super::frames::Call;
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::link::Definition;
 use super::places::{Origin, Shape, start_of};
-use super::rules::Rule;
+use super::rules::{Output, Rule};
 use super::verdicts::{At, Why};
 use super::{LastResort, Solver};
 use crate::code::{Class, Element, Range};
@@ -38,8 +38,12 @@ pub enum Linking<'p> {
     Each(u32, usize),
     /// Of a `va_list`: a `va_arg`, with the types that others in its function take.
     Take(Argument<'p>, &'p [String]),
-    /// Of a `va_list`, and whether it goes into an error message.
-    PrintAll(bool),
+    /// Of a `va_list`.
+    PrintAll(Output),
+    /// Of a string, with the node for its size if it is a literal.
+    LiteralSize(Node),
+    /// Of a string, with the node for the number of its characters.
+    Characters(Node),
     /// Of a thread or a key: what it stands for goes to this node, or comes from it.
     Open(Node),
     Put(Node),
@@ -163,9 +167,17 @@ impl<'p> Solver<'_, 'p> {
             ) => {
                 [ANY, value].into_iter().for_each(|value| self.graph.add(node, value));
             }
-            (Linking::PrintAll(is_error), _, Some(given)) => {
-                self.rule(Rule::Print(given.class, is_error), [given.node, NOWHERE], at)
+            (Linking::PrintAll(output), _, Some(given)) => {
+                self.rule(Rule::Print(given.class, output), [given.node, NOWHERE], at)
             }
+            (Linking::LiteralSize(to), ..) => {
+                let bytes = if let Value::Literal(bytes) = value { bytes } else { 0 };
+                self.graph.add(to, Value::Number(Range::of(bytes.into())))
+            }
+            (Linking::Characters(to), Value::Literal(bytes @ 1..), _) => {
+                self.graph.add(to, Value::Number(Range(0, i64::from(bytes) - 1)))
+            }
+            (Linking::Characters(to), ..) => self.graph.add(to, Value::Number(Range::NATURAL)),
             (Linking::Open(to), _, Some(held)) => self.graph.connect(held.node, to),
             (Linking::Open(to), Value::Number(range), _) if range != Range::ZERO => {
                 let why = self.findings.why(

@@ -55,6 +55,7 @@ impl Solver<'_, '_> {
                     )
                 }
             }
+            Value::Unbased(_) => {}
             _ => self
                 .measured(value)
                 .into_iter()
@@ -68,6 +69,7 @@ impl Solver<'_, '_> {
             Value::Size(record, ..) => vec![record],
             Value::Padded(head, tail) => [head].into_iter().chain(tail).collect(),
             Value::Offset(path) => vec![self.state.paths[path as usize][0].0],
+            Value::Unbased((record, _)) => vec![record],
             _ => Vec::new(),
         }
     }

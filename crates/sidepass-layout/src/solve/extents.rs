@@ -3,7 +3,7 @@
 use super::Solver;
 use super::places::{Place, Position, UNBOUNDED};
 use super::verdicts::At;
-use crate::code::Range;
+use crate::code::{Field, Range};
 use crate::facts::{Cause, Member};
 
 impl<'p> Solver<'_, 'p> {
@@ -50,6 +50,26 @@ impl<'p> Solver<'_, 'p> {
             likes.push(self.child(parent, field + 1));
         }
         likes
+    }
+
+    /// Keeps two fields of a struct as far apart as they are.
+    pub fn keep_distance(&mut self, (record, one): Field, other: u32, at: At<'p>) {
+        let (first, last) = (one.min(other), one.max(other));
+        let between = &self.records.get(record).members[first as usize..=last as usize];
+        (first..last).for_each(|field| self.findings.pin_next(record, field, at));
+        let align = between.iter().map(|member| member.align).max();
+        if let Some(align) = align.filter(|align| *align > between[0].align) {
+            self.findings.pin_alignment(record, first, align, at);
+        }
+    }
+
+    /// Keeps the scalars behind an array of scalars where an access that runs on finds them.
+    pub fn keep_followers(&mut self, array: Place, at: At<'p>) {
+        let Some((record, field)) = self.field_of(array) else { return };
+        let rest = &self.records.inner[record as usize][field as usize..];
+        if let count @ 2.. = rest.iter().take_while(|inner| inner.is_none()).count() as u32 {
+            self.keep_distance((record, field), field + count - 1, at);
+        }
     }
 
     /// Whether an array ends its struct, and another of its type follows that struct to give it room.
@@ -127,6 +147,7 @@ impl<'p> Solver<'_, 'p> {
             !position.is_to_whole && self.member_at(place).is_none_or(Member::may_hold_text);
         if position.is_in_text && is_for_text && !self.has_room_behind(place) {
             self.join_likes(place, at);
+            self.note_string(place, at);
         } else if position.is_in_text {
             end = UNBOUNDED;
         }

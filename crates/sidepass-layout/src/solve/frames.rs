@@ -124,7 +124,15 @@ impl<'p> Solver<'_, 'p> {
                 let path = path(self, fields);
                 return self.graph.add(to, Value::Offset(path));
             }
-            Op::Literal(_) => return self.graph.add(to, Value::Literal),
+            &Op::Literal(_, bytes) => return self.graph.add(to, Value::Literal(bytes)),
+            &Op::Unbased(_, named) => {
+                let value = Value::Unbased(field(named));
+                return self.state.last_resorts.push(LastResort::IfEmpty {
+                    watched: to,
+                    to,
+                    value,
+                });
+            }
             &Op::Symbol(_, symbol) => {
                 let address = self.address_of(self.linkage.numbers[unit][symbol as usize]);
                 return self.graph.connect(address, to);

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::places::{Place, Position};
 use super::verdicts::Why;
-use crate::code::Range;
+use crate::code::{Field, Range};
 
 pub type Node = u32;
 
@@ -35,8 +35,10 @@ pub enum Value {
     Hash(Place),
     /// The address of a symbol's function.
     Function(u32),
-    /// A pointer to a string literal.
-    Literal,
+    /// A pointer to a string literal, with its size as in `Op::Literal`.
+    Literal(u32),
+    /// The address of this field in no object, which is its offset if it is taken as a number.
+    Unbased(Field),
     /// Stands for an argument behind a `...`, a thread's result, or a thread's own datum.
     Handle(u32),
     Unknown(Why),
@@ -55,6 +57,7 @@ struct NodeData {
     fresh: Vec<u32>,
     number: Option<Range>,
     growths: u8,
+    longest_literal: u32,
     has_fresh_number: bool,
     has_unknown: bool,
     may_be_zero: bool,
@@ -191,11 +194,12 @@ impl Graph {
         let Some(index) = self.current(index) else { return self.add_number(node, Range::NATURAL) };
         let data = &mut self.nodes[node as usize];
         let Err(position) = data.values.binary_search(&index) else { return };
-        // One reason for not knowing is enough.
-        if matches!(self.values[index as usize], Value::Unknown(_))
-            && std::mem::replace(&mut data.has_unknown, true)
-        {
-            return;
+        // One reason for not knowing is enough, and a literal stands for all shorter ones.
+        match self.values[index as usize] {
+            Value::Unknown(_) if std::mem::replace(&mut data.has_unknown, true) => return,
+            Value::Literal(bytes @ 1..) if bytes < data.longest_literal => return,
+            Value::Literal(bytes @ 1..) => data.longest_literal = bytes,
+            _ => {}
         }
         data.values.insert(position, index);
         data.fresh.push(index);

@@ -11,9 +11,9 @@ use super::calls::{Argument, DISGUISED, Linking};
 use super::frames::Call;
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::places::{Origin, Shape};
-use super::rules::{Rule, Span};
+use super::rules::{Output, Rule, Span};
 use super::verdicts::At;
-use crate::code::{Class, Element, Operator, Range, Scalar, Stride};
+use crate::code::{Class, Element, Operator, Range, Relation, Scalar, Stride};
 use crate::facts::Cause;
 
 /// On Linux, for every 64-bit target but MIPS and Alpha.
@@ -27,10 +27,18 @@ enum Role {
     /// Nothing that depends on a layout, or what `Gives` says.
     Blind,
     Freed,
+    /// So many bytes of a mapping are freed or cleared.
+    Pages(usize),
     String,
+    /// A string that is only shown, or written.
+    Shown,
+    /// A string that is copied to the first argument.
+    Source,
     /// A string, within so many bytes.
     StringIn(usize),
-    /// The same, and the rest of them are cleared.
+    /// The same, and it is only written.
+    Room(usize),
+    /// So many bytes get the next argument, with no terminator if that fills them.
     StringOver(usize),
     /// So many bytes are read or written.
     Bytes(usize),
@@ -81,8 +89,8 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("realloc", &[Freed, Blind], Resized(1, None)),
     ("reallocarray", &[Freed, Blind, Blind], Resized(1, Some(2))),
     ("mremap", &[Freed, Blind, Blind], Resized(2, None)),
-    ("free munmap mlock munlock", &[Freed, Blind], Other),
-    ("madvise", &[Filled(1, None), Blind], Other),
+    ("free mlock munlock", &[Freed, Blind], Other),
+    ("munmap madvise", &[Pages(1), Blind], Other),
     ("posix_memalign", &[Blind, Lent, Blind], Special),
     ("mmap mmap64", &[Blind, Blind], Special),
     ("prefetch pthread_detach pthread_equal pthread_cancel pthread_key_delete thrd_detach", &[Blind, Blind], Other),
@@ -115,16 +123,19 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("strlen", &[String], Length),
     ("strnlen", &[StringIn(1), Lent], Length),
     ("strspn strcspn", &[String, String], Length),
-    ("strcmp strcasecmp strcoll strverscmp fputs puts perror atoi atol atoll atof getenv setenv fopen \
+    ("strcmp strcasecmp strcoll strverscmp atoi atol atoll atof getenv setenv fopen \
       fopen64 popen system remove rename unlink access open open64 creat stat lstat mkdir rmdir chdir \
       opendir fnmatch inet_addr inet_aton getaddrinfo gethostbyname getpwnam chmod chown link symlink \
       truncate mkfifo mkstemp freopen fdopen execv execvp unsetenv strptime regcomp regexec __assert_fail", &[String, String, String], Other),
+    ("puts perror", &[Shown], Other),
+    ("fputs", &[Printed, Lent], Other),
     ("strncmp strncasecmp", &[StringIn(2), StringIn(2)], Other),
-    ("strcpy strcat", &[String, String], First),
+    ("strcpy strcat", &[Shown, Source], First),
+    ("stpcpy", &[Shown, Source], Inside),
     ("strncpy", &[StringOver(2), String], First),
     ("strncat", &[StringIn(2), String], First),
     ("strlcpy strlcat", &[StringIn(2), String], Length),
-    ("stpcpy strchr strrchr strchrnul strstr strcasestr strpbrk index rindex", &[String, String], Inside),
+    ("strchr strrchr strchrnul strstr strcasestr strpbrk index rindex", &[String, String], Inside),
     ("basename __xpg_basename dirname", &[String], Inside),
     ("ctime_r asctime_r", &[Lent, String], Second),
     ("readlink", &[String, StringIn(2)], UpTo(2)),
@@ -137,13 +148,13 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
 
     ("printf warn warnx", &[String, Printed], Other),
     ("fprintf dprintf syslog err errx", &[Lent, String, Printed], Other),
-    ("sprintf", &[String, String, Printed], Length),
-    ("snprintf", &[StringIn(1), Lent, String, Printed], Other),
+    ("sprintf", &[Shown, String, Printed], Length),
+    ("snprintf", &[Room(1), Lent, String, Printed], Other),
     ("asprintf", &[Lent, String, Printed], Other),
     ("vprintf", &[String, PrintedList], Other),
     ("vfprintf vdprintf vsyslog vasprintf", &[Lent, String, PrintedList], Other),
-    ("vsprintf", &[String, String, PrintedList], Length),
-    ("vsnprintf", &[StringIn(1), Lent, String, PrintedList], Other),
+    ("vsprintf", &[Shown, String, PrintedList], Length),
+    ("vsnprintf", &[Room(1), Lent, String, PrintedList], Other),
     ("scanf", &[String, Scanned], Other),
     ("sscanf fscanf", &[String, String, Scanned], Other),
 
@@ -167,6 +178,9 @@ static BY_NAME: LazyLock<FxHashMap<&str, (&[Role], Gives)>> = LazyLock::new(|| {
 pub fn knows(name: &str) -> bool {
     BY_NAME.contains_key(name)
 }
+
+/// With none of these, a program has only the standard streams.
+const OPENERS: &str = "fopen fopen64 fdopen freopen freopen64 tmpfile tmpfile64 popen fmemopen open_memstream fopencookie";
 
 const WORD: Scalar = Scalar(8, 8);
 
@@ -216,23 +230,42 @@ impl<'p> Solver<'_, 'p> {
         };
         let node =
             |position: usize| arguments.get(position).map_or(NOWHERE, |argument| argument.node);
-        let is_error = matches!(name, "err" | "errx" | "warn" | "warnx")
-            || arguments.first().is_some_and(|stream| *stream.class == Class::ErrorStream);
+        let output = self.output_of(name, &arguments);
         for (position, argument) in arguments.iter().enumerate() {
             let rest = roles.last().filter(|last| matches!(last, Raw | Printed | Scanned));
             let role = roles.get(position).or(rest).copied().filter(|_| argument.record.is_none());
             let show = |this: &mut Self, cause| {
                 Span::Show(this.findings.why(cause, format!("'{name}' is given its bytes"), at))
             };
+            // A string is taken to fit where it is copied, but a literal shows when it does not.
+            if role == Some(Source) || (name == "sprintf" && position >= 2.min(arguments.len() - 1))
+            {
+                let size = self.derived(at, [argument.node, NOWHERE], |to| {
+                    Rule::Call(Linking::LiteralSize(to))
+                });
+                self.rule(Rule::Span(Span::Text(false)), [node(0), size], at);
+            }
             let (rule, second) = match (role.unwrap_or(Lent), argument.class) {
                 (Blind, _) => continue,
                 (Freed, _) => (Rule::Free, NOWHERE),
-                (String, Class::Text) => (Rule::Text, NOWHERE),
+                (Pages(size), _) => {
+                    self.state.paged.push(([argument.node, node(size)], at));
+                    (Rule::Free, NOWHERE)
+                }
+                (String | Source, Class::Text) => (Rule::Text(true), NOWHERE),
+                (Shown, Class::Text) => (Rule::Text(false), NOWHERE),
                 (Scanned, Class::Text) => (Rule::Scan, NOWHERE),
-                (StringIn(size), _) => (Rule::Span(Span::Text), node(size)),
+                (StringIn(size), _) => (Rule::Span(Span::Text(true)), node(size)),
+                (Room(size), _) => (Rule::Span(Span::Text(false)), node(size)),
                 (StringOver(size), _) => {
+                    let all = self.derived(at, [node(position + 1), NOWHERE], |to| {
+                        Rule::Call(Linking::Characters(to))
+                    });
+                    let copied = self
+                        .derived(at, [all, node(size)], |to| Rule::Narrow(to, Relation::AtMost));
+                    self.rule(Rule::Span(Span::Fill(self.state.any)), [argument.node, copied], at);
                     self.rule(Rule::Span(Span::Keep), [argument.node, node(size)], at);
-                    (Rule::Span(Span::Text), node(size))
+                    (Rule::Span(Span::Text(false)), node(size))
                 }
                 (Bytes(size), _) => (Rule::Span(show(self, Cause::ByteWise)), node(size)),
                 (Io(size, count), _) => (
@@ -255,9 +288,9 @@ impl<'p> Solver<'_, 'p> {
                     let is_kept = name.starts_with(['s', 'a']) && *class != Class::Text;
                     let printed = if is_kept { self.kept(DISGUISED) } else { NOWHERE };
                     self.rule(Rule::Call(Linking::Pointers(printed)), [argument.node, NOWHERE], at);
-                    (Rule::Print(class, is_error), NOWHERE)
+                    (Rule::Print(class, output), NOWHERE)
                 }
-                (PrintedList, _) => (Rule::Call(Linking::PrintAll(is_error)), NOWHERE),
+                (PrintedList, _) => (Rule::Call(Linking::PrintAll(output)), NOWHERE),
                 (One | Scanned, Class::Typed(bytes, element)) if !element.contains('*') => {
                     let count = if name.starts_with("pipe") { 2 } else { 1 };
                     (Rule::Store(self.state.any, Scalar(count * bytes, 1)), NOWHERE)
@@ -267,7 +300,7 @@ impl<'p> Solver<'_, 'p> {
                     NOWHERE,
                 ),
                 (Raw, _) => (Rule::Lend(&Class::Untyped, name), NOWHERE),
-                (Lent | One | String | Scanned, class) => {
+                (Lent | One | String | Shown | Source | Scanned, class) => {
                     // As `gmtime_r` does, it may give back what it was lent.
                     if matches!(class, Class::Typed(..)) && class == result.class {
                         self.graph.connect(argument.node, result.node);
@@ -284,9 +317,8 @@ impl<'p> Solver<'_, 'p> {
                 self.graph.holding(Value::Unknown(why))
             }
             Length => self.graph.holding(Value::Length),
-            UpTo(most) => self.derived(at, [self.state.any, node(most)], |to| {
-                Rule::Narrow(to, crate::code::Relation::AtMost)
-            }),
+            UpTo(most) => self
+                .derived(at, [self.state.any, node(most)], |to| Rule::Narrow(to, Relation::AtMost)),
             First => node(0),
             Second => node(1),
             Inside => self.inside(node(0), at),
@@ -303,9 +335,24 @@ impl<'p> Solver<'_, 'p> {
             Special => self.special(name, call, std::array::from_fn(node)),
         };
         if gives == Text {
-            self.rule(Rule::Text, [given, NOWHERE], at);
+            self.rule(Rule::Text(false), [given, NOWHERE], at);
         }
         self.graph.connect(given, result.node);
+    }
+
+    fn output_of(&self, name: &str, arguments: &[Argument]) -> Output {
+        let has_stream = |class| arguments.iter().any(|given| *given.class == class);
+        let opens_files = || OPENERS.split(' ').any(|name| self.linkage.public.contains_key(name));
+        match (name.strip_prefix('v').unwrap_or(name), arguments) {
+            ("err" | "errx" | "warn" | "warnx", _) => Output::Errors,
+            ("fprintf" | "fputs", _) if has_stream(Class::ErrorStream) => Output::Errors,
+            ("fprintf" | "fputs", _) if has_stream(Class::OutputStream) || !opens_files() => {
+                Output::Console
+            }
+            ("printf" | "syslog", _) => Output::Console,
+            ("sprintf" | "snprintf", [buffer, ..]) => Output::Buffer(buffer.node),
+            _ => Output::File,
+        }
     }
 
     /// The size of what an argument points to.

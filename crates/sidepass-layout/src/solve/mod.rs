@@ -130,6 +130,11 @@ struct State<'p> {
     /// What is done only if nothing else has happened by the end.
     last_resorts: Vec<LastResort<'p>>,
     comparisons: Vec<rules::Comparison<'p>>,
+    texts: rules::Texts<'p>,
+    /// Each block that may start a page, with its size.
+    mapped: FxHashSet<(Place, Value)>,
+    /// The pointer and the size of each call that works on whole pages.
+    paged: Vec<([Node; 2], At<'p>)>,
 }
 
 enum LastResort<'p> {
@@ -138,8 +143,8 @@ enum LastResort<'p> {
     /// A pointer steps back from the start of an array. That is fine if it may have left the
     /// start, or if the step is an index that turns out to have other values.
     StepsBack { pointer: Node, index: Node, to: Node, place: Place, at: At<'p> },
-    /// A field is used of a struct that is not there. That never happens at the head of a list.
-    Strays { to: Node, pointer: Value, record: u32, at: At<'p> },
+    /// A field is used of a struct that is not there. A walk never does so at the head of a list.
+    Strays { to: Node, pointer: Value, field: Field, at: At<'p> },
 }
 
 impl<'p> Solver<'_, 'p> {
@@ -177,6 +182,8 @@ impl<'p> Solver<'_, 'p> {
         std::mem::take(&mut self.state.comparisons)
             .into_iter()
             .for_each(|found| self.compare(found));
+        self.judge_texts();
+        self.judge_pages();
         true
     }
 
@@ -227,8 +234,12 @@ impl<'p> Solver<'_, 'p> {
 
     fn resort_to(&mut self, resort: LastResort<'p>, heads: &FxHashSet<Place>) {
         match resort {
-            LastResort::Strays { pointer: Value::Stray(link, _), .. } if heads.contains(&link) => {}
-            LastResort::Strays { to, pointer, record, at } => self.mistake(to, pointer, record, at),
+            LastResort::Strays { to, pointer: Value::Stray(link, path), field, at }
+                if heads.contains(&link) =>
+            {
+                self.use_head(to, link, path, field, at)
+            }
+            LastResort::Strays { to, pointer, field, at } => self.mistake(to, pointer, field.0, at),
             LastResort::IfEmpty { watched, to, value } => {
                 if self.graph.is_empty(watched) {
                     self.graph.add(to, value);

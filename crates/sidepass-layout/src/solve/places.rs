@@ -85,6 +85,7 @@ pub struct PlaceData {
     children: Vec<(u32, Place)>,
     /// The size of the first access to it, or of its type.
     unit: Option<u64>,
+    pub is_read: bool,
     pub has_escaped: bool,
 }
 
@@ -95,6 +96,10 @@ pub fn start_of(place: Place) -> Value {
 impl<'p> Solver<'_, 'p> {
     pub fn place(&self, place: Place) -> &PlaceData {
         &self.state.places[place as usize]
+    }
+
+    pub fn note_read(&mut self, place: Place) {
+        self.state.places[place as usize].is_read = true;
     }
 
     pub fn record_at(&self, place: Place) -> Option<u32> {
@@ -123,6 +128,7 @@ impl<'p> Solver<'_, 'p> {
             cell,
             children: Vec::new(),
             unit: None,
+            is_read: false,
             has_escaped: false,
         });
         place
@@ -225,6 +231,7 @@ impl<'p> Solver<'_, 'p> {
             return [from, to].into_iter().for_each(|place| self.escape_place(place, why));
         }
         self.graph.spend(1);
+        self.note_read(from);
         self.graph.connect(self.place(from).cell, self.place(to).cell);
         if from != to {
             let pairs = self.children(from).into_iter().zip(self.children(to));

@@ -179,7 +179,7 @@ impl<'a, 'p> Findings<'a, 'p> {
         self.pin(
             record,
             field,
-            "stays before the next field, as the two may be one array",
+            "stays before the next field, as an access may go from one to the other",
             at,
             |pins| pins.joined.insert(field),
         );

@@ -9,7 +9,11 @@ const MAX_TESTED_ALIGNMENT: u64 = 64;
 
 impl<'p> Solver<'_, 'p> {
     pub(super) fn observe(&mut self, value: Value, how: &str, at: At<'p>) {
-        let what = if matches!(value, Value::Offset(_)) { "an offset in it" } else { "its size" };
+        let what = if matches!(value, Value::Offset(_) | Value::Unbased(_)) {
+            "an offset in it"
+        } else {
+            "its size"
+        };
         for record in self.measured(value) {
             self.findings.refuse_for(record, Cause::Size, format!("{what} {how}"), at);
         }
@@ -269,6 +273,9 @@ pub(super) fn narrowed(value: Value, relation: Relation, bound: Value) -> Value 
                 Relation::Greater => Range(bound.plus(Range::ONE).0, i64::MAX),
                 Relation::AtLeast => Range(bound.0, i64::MAX),
                 Relation::Equal => bound,
+                Relation::Unequal if bound == Range::of(range.1) && bound.is_bounded() => {
+                    Range(i64::MIN, range.1 - 1)
+                }
                 Relation::Unequal => Range::ANY,
             };
             let high = range.1.min(allowed.1);

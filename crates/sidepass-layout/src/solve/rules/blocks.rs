@@ -44,6 +44,7 @@ impl<'p> Solver<'_, 'p> {
             }
         };
         let object = self.object(site, shape);
+        self.state.mapped.extend(shape.is_aligned.then_some((object, size)));
         self.graph.add(to, start_of(object));
     }
 
@@ -56,6 +57,23 @@ impl<'p> Solver<'_, 'p> {
         let (record, field) = path[path.len() - 1];
         let is_array = !self.records.get(record).members[field as usize].bounds.is_empty();
         (is_array && path.iter().all(is_last)).then_some(Value::Padded(path[0].0, None))
+    }
+
+    /// Which objects lie in a page depends on their size, so only whole mappings may be given up.
+    pub fn judge_pages(&mut self) {
+        for ([pointer, size], at) in std::mem::take(&mut self.state.paged) {
+            for value in self.graph.values(pointer) {
+                let Value::Pointer(place, _) = value else { continue };
+                let root = self.place(place).root;
+                let is_whole = self.graph.values(size).into_iter().all(|size| {
+                    size == Value::Number(Range::ZERO) || self.state.mapped.contains(&(root, size))
+                });
+                if let Some(record) = self.record_at(root).filter(|_| !is_whole) {
+                    let detail = "some of the pages that it lies in are given up";
+                    self.findings.refuse_for(record, Cause::Size, detail, at);
+                }
+            }
+        }
     }
 
     pub(super) fn free(&mut self, pointer: Value, at: At<'p>) {

@@ -33,6 +33,7 @@ impl<'p> Solver<'_, 'p> {
                 "pointers to it are subtracted as another type",
                 at,
             ),
+            (Value::Unbased(_), ..) => {}
             _ => self.observe(pointer, "is used as a pointer", at),
         }
         self.graph.add(to, ANY);
@@ -43,13 +44,21 @@ impl<'p> Solver<'_, 'p> {
     pub fn compare(&mut self, Comparison { sides, is_order, is_difference, at }: Comparison<'p>) {
         let [left, right] = sides.map(|side| self.graph.values(side));
         for (values, others) in [(&left, &right), (&right, &left)] {
-            for &value in values.iter().filter(|_| !is_difference) {
+            for &value in
+                values.iter().filter(|it| !is_difference || matches!(it, Value::Unbased(_)))
+            {
                 let is_blind = |other: &Value| match (value, *other) {
                     (Value::Size(..) | Value::Padded(..), Value::Number(Range::ZERO)) => true,
                     (Value::Size(a, ..), Value::Size(b, ..)) => a == b,
+                    (Value::Unbased(_), Value::Number(_)) => false,
+                    (Value::Unbased(_), other) => !is_order || other == value,
                     _ => false,
                 };
-                if !self.measured(value).is_empty() && !others.iter().all(is_blind) {
+                let is_from_null =
+                    is_difference && others.is_empty() && std::ptr::eq(values, &left);
+                if !self.measured(value).is_empty()
+                    && (is_from_null || !others.iter().all(is_blind))
+                {
                     self.observe(value, "is compared", at);
                 }
             }

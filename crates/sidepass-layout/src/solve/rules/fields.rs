@@ -15,7 +15,7 @@ impl<'p> Solver<'_, 'p> {
                 self.findings.refuse(record, indirect);
                 return self.graph.add(to, pointer);
             }
-            Value::Literal => {
+            Value::Literal(_) => {
                 self.findings.why(Cause::Cast, format!("a string is used as {}", expected()), at)
             }
             Value::Pointer(place, _) | Value::Stray(place, _) => {
@@ -83,7 +83,8 @@ impl<'p> Solver<'_, 'p> {
                     }
                     _ => {
                         if self.finds_other_field(place, &path, (record, field)) {
-                            let resort = LastResort::Strays { to, pointer, record, at };
+                            let resort =
+                                LastResort::Strays { to, pointer, field: (record, field), at };
                             self.state.last_resorts.push(resort);
                         }
                         return None;
@@ -139,6 +140,36 @@ impl<'p> Solver<'_, 'p> {
             self.cells(head).into_iter().any(|cell| places(&self.graph, cell).contains(&head))
         });
         heads
+    }
+
+    /// A head may stand in for an element, if its holder has a like field as far from the link: one
+    /// of the same name, or one that is never read by its own. Both then keep that distance.
+    pub fn use_head(&mut self, to: Node, head: Place, path: u32, used: Field, at: At<'p>) {
+        let (&[link], Some(held), Some((holder, _))) =
+            (&self.state.paths[path as usize][..], self.field_of(head), self.place(head).parent)
+        else {
+            return;
+        };
+        let records = self.records;
+        let seen_from = |(record, link): Field, field: u32| {
+            let offsets = &records.offsets[record as usize];
+            let distance = offsets[field as usize] as i64 - offsets[link as usize] as i64;
+            (distance, &records.get(record).members[field as usize].ty)
+        };
+        let mut fields = 0..records.get(held.0).members.len() as u32;
+        let stands_in = |&twin: &u32| {
+            let mut views =
+                records.views[held.0 as usize].iter().map(|view| &view.members[twin as usize]);
+            let name = &records.get(used.0).members[used.1 as usize].label;
+            views.all(|member| member.label == *name || !member.is_read)
+        };
+        let twin = fields.find(|&it| seen_from(held, it) == seen_from(link, used.1));
+        if let Some(twin) = twin.filter(stands_in) {
+            self.keep_distance(link, used.1, at);
+            self.keep_distance(held, twin, at);
+            let twin = self.child(holder, twin);
+            self.graph.add(to, start_of(twin));
+        }
     }
 
     pub(super) fn variant(

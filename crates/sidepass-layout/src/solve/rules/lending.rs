@@ -1,4 +1,4 @@
-//! Values that are printed, or lent to a system library.
+//! Values that are lent to a system library.
 
 use super::*;
 
@@ -15,34 +15,15 @@ impl<'p> Solver<'_, 'p> {
         }
     }
 
-    pub(super) fn print(&mut self, value: Value, class: &'p Class, is_error: bool, at: At<'p>) {
-        match (value, class) {
-            (Value::Size(_, _, true) | Value::Padded(..), _) if !is_error => {
-                self.observe(value, "is printed after arithmetic", at)
-            }
-            (Value::Pointer(..), Class::Text) => self.span(Span::Text, value, Value::Length, at),
-            // It may be for `%n`, or for `%s`.
-            (Value::Pointer(place, position), Class::Typed(..) | Class::Untyped) => {
-                let places = self.at_same_address(place, position);
-                let first = self.place(places[places.len() - 1]);
-                if first.shape.is_array || self.record_at(place).is_none() {
-                    self.graph.add(first.cell, ANY);
-                    let around = places
-                        .iter()
-                        .skip_while(|other| **other != place)
-                        .filter_map(|&other| self.record_at(other));
-                    around
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .for_each(|record| self.findings.pin_first(record, at));
-                }
-            }
-            _ => {}
-        }
-    }
-
     pub(super) fn lend(&mut self, value: Value, class: &'p Class, name: &'p str, at: At<'p>) {
-        if matches!(value, Value::Number(_) | Value::Length | Value::Literal | Value::Unknown(_)) {
+        if matches!(
+            value,
+            Value::Number(_)
+                | Value::Length
+                | Value::Literal(_)
+                | Value::Unknown(_)
+                | Value::Unbased(_)
+        ) {
             return;
         }
         let why = self.findings.why(Cause::Outside, format!("it is passed to '{name}'"), at);

@@ -7,6 +7,7 @@ impl<'p> Solver<'_, 'p> {
         match pointer {
             Value::Pointer(place, position) => match self.access(place, position, scalar, at) {
                 Ok(reached) => {
+                    self.note_read(reached[0]);
                     self.graph.connect(self.place(reached[0]).cell, to);
                     // Only a part of a pointer fits in a smaller scalar.
                     let later = if reached.len() > 1 && scalar.0 < 8 {
@@ -25,7 +26,7 @@ impl<'p> Solver<'_, 'p> {
                     self.graph.add(to, ANY);
                 }
             },
-            Value::Literal => self.graph.add(to, ANY),
+            Value::Literal(_) => self.graph.add(to, ANY),
             Value::Unknown(_) => {
                 [pointer, ANY].into_iter().for_each(|value| self.graph.add(to, value))
             }
@@ -52,7 +53,10 @@ impl<'p> Solver<'_, 'p> {
     pub(super) fn store(&mut self, from: Node, pointer: Value, scalar: Scalar, at: At<'p>) {
         let why = match pointer {
             Value::Pointer(place, position) => match self.access(place, position, scalar, at) {
-                Ok(reached) => return self.fill(from, &reached, at),
+                Ok(reached) => {
+                    self.note_write(reached[0], position, Range::of(scalar.0 as i64), from);
+                    return self.fill(from, &reached, at);
+                }
                 Err(why) => why,
             },
             Value::Stray(..) => self.findings.why(
@@ -103,10 +107,11 @@ impl<'p> Solver<'_, 'p> {
             self.escape(size, why);
             self.findings.refuse(record, why);
         }
-        if let Span::Text = span {
+        if let Span::Text(_) = span {
             self.observe(size, "is the room for a string", at);
         }
-        let is_text = size == Value::Length || (matches!(span, Span::Text) && !bytes.is_bounded());
+        let is_text =
+            size == Value::Length || (matches!(span, Span::Text(_)) && !bytes.is_bounded());
         let found = match (pointer, shape.record) {
             (Value::Pointer(place, position), Some(record)) => {
                 let found = self.find_record(place, position, record, at);
@@ -122,7 +127,7 @@ impl<'p> Solver<'_, 'p> {
                             || if is_text { data.shape.is_array } else { bytes.1 <= data.bytes })
                 })
             }
-            (Value::Unknown(_) | Value::Literal | Value::Stray(..), _) => None,
+            (Value::Unknown(_) | Value::Literal(_) | Value::Stray(..), _) => None,
             _ => return,
         };
         let Some((place, position)) = found else {
@@ -133,10 +138,20 @@ impl<'p> Solver<'_, 'p> {
             false => self.reach(place, position, bytes, at),
         };
         let reached = [vec![place], reached].concat();
+        if matches!(span, Span::Read(_) | Span::Text(true)) {
+            self.note_read(place);
+        }
+        match span {
+            Span::Fill(value) => self.note_write(place, position, bytes, value),
+            Span::Write(_) | Span::Show(_) => {
+                self.note_write(place, position, bytes, self.state.any)
+            }
+            _ => {}
+        }
         match span {
             Span::Keep => {}
             Span::Fill(value) => self.fill(value, &reached, at),
-            Span::Text => self.fill(self.state.any, &reached, at),
+            Span::Text(_) => self.fill(self.state.any, &reached, at),
             Span::Show(why) => {
                 self.fill(self.state.any, &reached, at);
                 let shown = if bytes.is_bounded() { &reached[..] } else { &reached[..1] };
@@ -172,12 +187,12 @@ impl<'p> Solver<'_, 'p> {
         at: At<'p>,
     ) {
         let why = match (pointer, span, shape.record) {
-            (Value::Stray(..), Span::Text, _) => return,
-            (Value::Literal, Span::Read(buffer), None) => {
+            (Value::Stray(..), Span::Text(_), _) => return,
+            (Value::Literal(_), Span::Read(buffer), None) => {
                 let buffer = self.object(buffer, shape);
                 return self.graph.add(self.place(buffer).cell, ANY);
             }
-            (Value::Literal, _, None) => return,
+            (Value::Literal(_), _, None) => return,
             (Value::Unknown(why), ..) => self.findings.via(why, Via::UnknownPointer),
             (_, Span::Show(why), _) => why,
             _ => self.findings.why(

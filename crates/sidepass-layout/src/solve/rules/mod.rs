@@ -11,9 +11,11 @@ mod fields;
 mod lending;
 mod memory;
 mod steps;
+mod texts;
 
 use arithmetic::narrowed;
 use fields::admits;
+pub use texts::{Output, Texts};
 
 use super::calls::DISGUISED;
 use super::graph::{ANY, NOWHERE, Node, Value};
@@ -21,7 +23,7 @@ use super::places::{Origin, Place, PlaceData, Position, Shape, TAIL, start_of};
 use super::verdicts::{At, Via, Why};
 use super::{LastResort, Solver};
 use crate::code::{Class, Element, Field, Guard, Operator, Range, Relation, Scalar, Stride, Tags};
-use crate::facts::Cause;
+use crate::facts::{Cause, Member};
 
 /// The most that code relies on for an object that asks for an alignment.
 const GREAT_ALIGNMENT: u64 = 4096;
@@ -58,13 +60,14 @@ pub enum Rule<'p> {
     Difference(Node, Element),
     /// **An integer** that holds a pointer is that pointer again.
     Point(Node),
-    /// **A string** stays in its array of characters, and those that follow it.
-    Text,
+    /// **A string** stays in its array of characters, and those that follow it. If the array may be
+    /// full and is never given a terminator, it keeps the fields behind. The flag is `Span::Text`'s.
+    Text(bool),
     /// What `scanf` stores through a `char *`: a string, or one character if there is no array.
     Scan,
     /// **Printing** a `sizeof`, an `offsetof` or an address shows the new number, and is meant to.
-    /// So does an error message with a size that was worked out; the flag is for such a message.
-    Print(&'p Class, bool),
+    /// So does an error message with a size that was worked out. The program must not read either.
+    Print(&'p Class, Output),
     /// **A system library** knows none of the program's structs. Given the address of a field, this
     /// function may free the block, rely on the alignment, and go on as far as the type reaches.
     Lend(&'p Class, &'p str),
@@ -103,8 +106,8 @@ pub enum Span {
     /// They are copied to the buffer with this number, or from it.
     Read(u32),
     Write(u32),
-    /// They are a string, which may end sooner.
-    Text,
+    /// They are a string, which may end sooner. It is read, or else only written or shown.
+    Text(bool),
     /// A library sees them.
     Show(Why),
 }
@@ -149,7 +152,7 @@ impl<'p> Solver<'_, 'p> {
                 | Rule::Store(..)
                 | Rule::Span(_)
                 | Rule::Point(_)
-                | Rule::Text
+                | Rule::Text(_)
                 | Rule::Scan
                 | Rule::Lend(..)
         );
@@ -203,8 +206,9 @@ impl<'p> Solver<'_, 'p> {
             Rule::Scan if self.is_single_field(value) => {
                 self.store(self.state.any, value, Scalar(1, 1), at)
             }
-            Rule::Text | Rule::Scan => self.span(Span::Text, value, Value::Length, at),
-            Rule::Print(class, is_error) => self.print(value, class, is_error, at),
+            Rule::Scan => self.span(Span::Text(false), value, Value::Length, at),
+            Rule::Text(is_read) => self.span(Span::Text(is_read), value, Value::Length, at),
+            Rule::Print(class, output) => self.print(value, class, output, at),
             Rule::Lend(class, name) => self.lend(value, class, name, at),
             Rule::Escape(why) => self.escape(value, why),
             Rule::Known(_) if matches!(value, Value::Unknown(_)) => {}

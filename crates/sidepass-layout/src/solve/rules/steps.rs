@@ -37,7 +37,7 @@ impl<'p> Solver<'_, 'p> {
         let Value::Pointer(place, position) = pointer else {
             return match (pointer, element) {
                 (Value::Stray(..), _) => self.step_stray(to, pointer, count, at),
-                (Value::Unknown(_) | Value::Literal, Element::Records(record, _)) => {
+                (Value::Unknown(_) | Value::Literal(_), Element::Records(record, _)) => {
                     self.mistake(to, pointer, record, at)
                 }
                 _ => self.graph.add(to, pointer),
@@ -92,7 +92,7 @@ impl<'p> Solver<'_, 'p> {
     }
 
     /// An array field. A pointer may move in it, and each access is judged by how far it got.
-    /// An index on the array itself that cannot be bounded is trusted, as the compiler trusts it.
+    /// An index on the array itself that cannot be bounded keeps the scalars behind the array.
     fn step_within(
         &mut self,
         [to, pointer, count]: [Node; 3],
@@ -143,6 +143,7 @@ impl<'p> Solver<'_, 'p> {
         let is_trusted = stride == Stride::Index && room > size && !self.has_room_behind(place);
         if is_trusted && !moved.range.is_bounded() {
             self.join_likes(place, at);
+            self.keep_followers(place, at);
             moved.range.1 = room - size;
         }
         moved.range.0 = low.max(0);

@@ -1,0 +1,111 @@
+//! Strings: whether one ends in its array, and whether a size that is printed into one is read.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
+
+use super::*;
+
+/// Where printed text goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Errors,
+    Console,
+    /// Where the program could find it again.
+    File,
+    /// The string that this node points to.
+    Buffer(Node),
+}
+
+/// What is judged once all values are known.
+#[derive(Default)]
+pub struct Texts<'p> {
+    /// The arrays that are used as strings.
+    used: IndexMap<Place, At<'p>>,
+    /// What may be written to the last character of an array.
+    endings: FxHashSet<(Field, Node)>,
+    /// Each buffer, with a size or an offset that is printed into it.
+    printed: IndexSet<(Node, Value, At<'p>)>,
+}
+
+impl<'p> Solver<'_, 'p> {
+    pub(super) fn print(&mut self, value: Value, class: &'p Class, output: Output, at: At<'p>) {
+        match (value, class, output) {
+            (Value::Size(_, _, true) | Value::Padded(..), ..) if output != Output::Errors => {
+                self.observe(value, "is printed after arithmetic", at)
+            }
+            (Value::Pointer(..), Class::Text, _) => {
+                let is_read = matches!(output, Output::File | Output::Buffer(_));
+                self.span(Span::Text(is_read), value, Value::Length, at)
+            }
+            // It may be for `%n`, or for `%s`.
+            (Value::Pointer(place, position), Class::Typed(..) | Class::Untyped, _) => {
+                let places = self.at_same_address(place, position);
+                let first = self.place(places[places.len() - 1]);
+                if first.shape.is_array || self.record_at(place).is_none() {
+                    self.graph.add(first.cell, ANY);
+                    let around = places
+                        .iter()
+                        .skip_while(|other| **other != place)
+                        .filter_map(|&other| self.record_at(other));
+                    around
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .for_each(|record| self.findings.pin_first(record, at));
+                }
+            }
+            (.., Output::File) => self.observe(value, "is printed to a file", at),
+            (.., Output::Buffer(buffer)) if !self.measured(value).is_empty() => {
+                self.state.texts.printed.insert((buffer, value, at));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn note_string(&mut self, place: Place, at: At<'p>) {
+        self.state.texts.used.entry(place).or_insert(at);
+    }
+
+    /// Notes a write of `value` to so many bytes.
+    pub(super) fn note_write(
+        &mut self,
+        place: Place,
+        position: Position,
+        bytes: Range,
+        value: Node,
+    ) {
+        if self.member_at(place).is_some_and(Member::may_hold_text)
+            && position.range.plus(bytes).1 >= self.place(place).bytes
+        {
+            self.state.texts.endings.extend(self.field_of(place).map(|field| (field, value)));
+        }
+    }
+
+    pub fn judge_texts(&mut self) {
+        let Texts { used, endings, printed } = std::mem::take(&mut self.state.texts);
+        let (mut filled, mut ended) = (FxHashSet::default(), FxHashSet::default());
+        for (field, value) in endings {
+            match self.graph.values(value)[..] {
+                [] => false,
+                [Value::Number(Range::ZERO)] => ended.insert(field),
+                _ => filled.insert(field),
+            };
+        }
+        for (place, at) in used {
+            if self.field_of(place).is_some_and(|it| filled.contains(&it) && !ended.contains(&it)) {
+                self.keep_followers(place, at);
+            }
+        }
+        for (buffer, value, at) in printed {
+            let may_be_read = |buffer: &Value| match *buffer {
+                Value::Pointer(place, _) => {
+                    let data = self.place(place);
+                    data.is_read || data.has_escaped || data.shape.record.is_some()
+                }
+                _ => matches!(buffer, Value::Unknown(_)),
+            };
+            if self.graph.values(buffer).iter().any(may_be_read) {
+                self.observe(value, "is printed into a string that the program reads", at);
+            }
+        }
+    }
+}
