@@ -44,19 +44,16 @@ impl<'p> Solver<'_, 'p> {
                 next.ty == rest[0].ty && next.bit_width.is_none() && !described.is_union
             })
             .count();
-        let mut likes = Vec::new();
-        for field in first..first + count as u32 {
-            self.findings.pin_next(record, field, at);
-            likes.push(self.child(parent, field + 1));
-        }
-        likes
+        let last = first + count as u32;
+        self.findings.pin_together(record, first, last, at);
+        (first + 1..=last).map(|field| self.child(parent, field)).collect()
     }
 
     /// Keeps two fields of a struct as far apart as they are.
     pub fn keep_distance(&mut self, (record, one): Field, other: u32, at: At<'p>) {
         let (first, last) = (one.min(other), one.max(other));
         let between = &self.records.get(record).members[first as usize..=last as usize];
-        (first..last).for_each(|field| self.findings.pin_next(record, field, at));
+        self.findings.pin_together(record, first, last, at);
         let align = between.iter().map(|member| member.align).max();
         if let Some(align) = align.filter(|align| *align > between[0].align) {
             self.findings.pin_alignment(record, first, align, at);
@@ -105,7 +102,7 @@ impl<'p> Solver<'_, 'p> {
                     return;
                 }
                 field -= 1;
-                self.findings.pin_next(record, field, at);
+                self.findings.pin_together(record, field, field + 1, at);
                 if left > 0 {
                     left -= (offsets[field as usize + 1] - offsets[field as usize]) as i64;
                     self.findings.pin_alignment(record, field, array.align, at);

@@ -125,6 +125,10 @@ impl<'p> Solver<'_, 'p> {
                 return self.graph.add(to, Value::Offset(path));
             }
             &Op::Literal(_, bytes) => return self.graph.add(to, Value::Literal(bytes)),
+            // In a function that nothing calls, a pointer has no object and yet is not null.
+            Op::Unbased(..) if !self.is_used(self.state.frames[frame as usize].definition) => {
+                return;
+            }
             &Op::Unbased(_, named) => {
                 let value = Value::Unbased(field(named));
                 return self.state.last_resorts.push(LastResort::IfEmpty {

@@ -113,6 +113,8 @@ struct State<'p> {
     paths: indexmap::IndexSet<Vec<Field>>,
     frames: Vec<Frame>,
     calls: Vec<Call<'p>>,
+    /// The symbols that `main` leads to, or another that code outside the program can reach.
+    used: FxHashSet<u32>,
     /// What a `Value::Handle` stands for.
     handles: Vec<calls::Argument<'p>>,
     /// The frame that all calls of a definition share, if they get no copy.

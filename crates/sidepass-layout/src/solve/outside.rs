@@ -29,6 +29,7 @@ impl Solver<'_, '_> {
                 private.entry((unit, &**word)).or_insert((*cause, site));
             }
         }
+        let mut unused = Vec::new();
         for (number, linked) in (0..).zip(&linkage.symbols) {
             let Some(&definition) = linked.definitions.first() else { continue };
             let (symbol, name) = (linkage.symbol(definition), linked.name);
@@ -59,6 +60,7 @@ impl Solver<'_, '_> {
                 None
             };
             if let Some((cause, detail, at)) = exposure {
+                self.mark_used(number);
                 let (why, address) =
                     (self.findings.why(cause, detail, at), self.address_of(number));
                 self.rule(Rule::Escape(why), [address, NOWHERE], at);
@@ -66,9 +68,24 @@ impl Solver<'_, '_> {
                 && traits.variable.is_none()
                 && !named_by_code.contains(&number)
             {
-                linked.definitions.iter().for_each(|&definition| self.call_unused(definition));
+                unused.extend(&linked.definitions);
             }
         }
+        unused.into_iter().for_each(|definition| self.call_unused(definition));
+    }
+
+    fn mark_used(&mut self, symbol: u32) {
+        let (linkage, mut pending) = (self.linkage, vec![symbol]);
+        while let Some(symbol) = pending.pop() {
+            if self.state.used.insert(symbol) {
+                let definitions = &linkage.symbols[symbol as usize].definitions;
+                pending.extend(definitions.iter().flat_map(|&code| linkage.named_by(code)));
+            }
+        }
+    }
+
+    pub fn is_used(&self, (unit, position): Definition) -> bool {
+        self.state.used.contains(&self.linkage.numbers[unit][position])
     }
 
     /// A library may call a function that the program never does, but with none of its structs.

@@ -175,14 +175,18 @@ impl<'a, 'p> Findings<'a, 'p> {
         );
     }
 
-    pub fn pin_next(&mut self, record: u32, field: u32, at: At) {
-        self.pin(
-            record,
-            field,
-            "stays before the next field, as an access may go from one to the other",
-            at,
-            |pins| pins.joined.insert(field),
+    /// Keeps these fields side by side.
+    pub fn pin_together(&mut self, record: u32, first: u32, last: u32, at: At) {
+        if first == last {
+            return;
+        }
+        let what = format!(
+            "to '{}' stay together, as an access may go from one to another",
+            self.records.get(record).members[last as usize].label
         );
+        self.pin(record, first, &what, at, |pins| {
+            (first..last).filter(|&field| pins.joined.insert(field)).count() > 0
+        });
     }
 
     pub fn pin_alignment(&mut self, record: u32, field: u32, bytes: u64, at: At) {
@@ -228,9 +232,9 @@ impl<'a, 'p> Findings<'a, 'p> {
             }
             if record.is_union {
                 let detail =
-                    format!("it can be read through another member of union {}", record.name);
+                    format!("it can be read through another member of {}", records.title(number));
                 for &inner in records.inner[number as usize].iter().flatten() {
-                    self.refuse_for(inner, Cause::Union, detail.trim_end().to_owned(), at);
+                    self.refuse_for(inner, Cause::Union, detail.clone(), at);
                 }
                 continue;
             }

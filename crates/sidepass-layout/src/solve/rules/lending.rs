@@ -26,7 +26,7 @@ impl<'p> Solver<'_, 'p> {
         ) {
             return;
         }
-        let why = self.findings.why(Cause::Outside, format!("it is passed to '{name}'"), at);
+        let why = self.findings.why(Cause::Outside, format!("'{name}' can reach it"), at);
         let Value::Pointer(place, position) = value else { return self.escape(value, why) };
         if self.record_at(place).is_some() || self.place(place).parent.is_none() {
             return self.escape(value, why);
