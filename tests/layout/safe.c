@@ -905,3 +905,21 @@ int main(void) { struct shape *all[] = {sub(), circle()}; for (int i = 0; i < 2;
 struct subject { BODY char text[]; };
 static struct subject *make(size_t n) { if (n > SIZE_MAX - sizeof(struct subject)) return NULL; return malloc(sizeof(struct subject) + n); }
 int main(void) { struct subject *s = make(HIDDEN(4)); SET(s, 1), strcpy(s->text, "abc"), SHOW(s), puts(s->text); }
+//// count-below-its-limit
+struct subject { char tag; int slots[4]; long value; char live; long count; short used; };
+static void add(struct subject *s, int n) { if (s->used >= 4) return; s->slots[s->used] = n; s->used++; }
+int main(void) { struct subject s = {0}; SET(&s, 1); for (int i = 0; i < HIDDEN(9); i++) add(&s, i); for (int i = 0; i < s.used; i++) SAY(s.slots[i]); SHOW(&s); }
+//// count-at-its-limit
+struct subject { long slots[40]; char tag; long value; char live; long count; int used; };
+static void push(struct subject *s, int n) { if (s->used == LENGTH(s->slots)) abort(); s->slots[s->used++] = n; }
+int main(void) { struct subject s = {0}; SET(&s, 1); for (int i = 0; i < HIDDEN(9); i++) push(&s, i); while (s.used) SAY(s.slots[--s.used]); SHOW(&s); }
+//// terminated-after-strncpy
+struct subject { char name[8]; BODY };
+int main(int argc, char **argv) { struct subject s; SET(&s, 1), strncpy(s.name, argc > 1 ? argv[1] : "a long name", sizeof s.name), s.name[sizeof s.name - 1] = 0, puts(s.name), SHOW(&s); }
+//// short-literal-by-strncpy
+struct subject { char name[8]; BODY };
+int main(void) { struct subject s; SET(&s, 1), strncpy(s.name, "short", sizeof s.name), puts(s.name), SHOW(&s); }
+//// size-to-a-given-stream
+struct subject { BODY };
+static void report(FILE *out) { fprintf(out, "%zu\n", sizeof(struct subject)); }
+int main(void) { struct subject s; SET(&s, 1), SHOW(&s), report(stderr); }

@@ -784,3 +784,254 @@ struct link { struct link *next; };
 struct subject { char tag; long value; struct link link; char live; long count; };
 struct view { long value; struct link link; };
 int main(void) { struct link head = {&head}; struct subject *s = malloc(sizeof *s); SET(s, 1); s->link.next = &s->link; s->link.next = head.next, head.next = &s->link; for (struct link *l = head.next; l != &head; l = l->next) SAY(container_of(l, struct view, link)->value); SHOW(s); }
+//// index-into-other-types -O0
+struct subject { char tag; unsigned char key[7]; long value; char live; long count; };
+int main(void) { struct subject s; SET(&s, 1); for (int i = 0, n = HIDDEN(16); i < n; i++) s.key[i] = 0; SHOW(&s); }
+//// count-past-its-limit -O0
+struct subject { char tag; long value; char live; int used; int slots[2]; long count; };
+static void add(struct subject *s, int n) { if (s->used == 2) return; s->slots[s->used++] = n; }
+int main(void) { struct subject s = {0}; SET(&s, 1), add(&s, 1), s.used += HIDDEN(2), add(&s, 5), SHOW(&s); }
+//// count-changed-behind-its-test -O0
+struct subject { char tag; long value; char live; int used; int slots[2]; long count; };
+int main(void) { struct subject s = {0}; int *used = &s.used; SET(&s, 1); if (s.used < 2) *used = HIDDEN(2), s.slots[s.used] = 5; SHOW(&s); }
+//// full-by-strncpy
+struct subject { char tag; long value; char live; long count; char code[8]; short zero; long last; };
+int main(void) { struct subject s = {.zero = 'z', .last = -1}; SET(&s, 1), strncpy(s.code, "ABCDEFGHIJ", sizeof s.code), puts(s.code), SAY(s.zero + s.last); }
+//// full-by-an-initialiser
+struct subject { char magic[4]; long value; char tag, live; long count; };
+static struct subject s = {"RIFF"};
+int main(void) { SET(&s, 1), puts(s.magic), SHOW(&s); }
+//// full-by-characters
+struct subject { char magic[2]; long value; char tag, live; long count; };
+static struct subject s = {{'M', 'Z'}};
+int main(void) { SET(&s, 1), SAY(strlen(s.magic)), SHOW(&s); }
+//// full-and-then-copied
+struct subject { char magic[4]; long value; char tag, live; long count; };
+int main(void) { static struct subject s, t; SET(&s, 1), memcpy(s.magic, "RIFF", 4), t = s, printf("%s\n", t.magic); }
+//// terminator-in-the-padding
+struct subject { char name[5]; long value; char tag, live; long count; };
+static void christen(struct subject *s, const char *name) { strcpy(s->name, name); }
+int main(void) { struct subject s; SET(&s, 1), christen(&s, "hello"), SHOW(&s); }
+//// printed-size-parsed
+struct subject { BODY };
+int main(void) { char text[32]; struct subject s; SET(&s, 1), snprintf(text, sizeof text, "%zu", sizeof s), SAY(atoi(text) == 32); }
+//// printed-size-as-a-version
+struct subject { BODY };
+int main(void) { char text[32], copy[40]; struct subject s; SET(&s, 1), sprintf(text, "%zu", sizeof s), sprintf(copy, "v%s", text), SAY(copy[1] == '3'); }
+//// printed-size-from-a-file
+struct subject { BODY };
+int main(void) { FILE *f = tmpfile(); int n = 0; fprintf(f, "%zu", sizeof(struct subject)), rewind(f), fscanf(f, "%d", &n), SAY(n == 32); }
+//// field-of-a-null-argument
+struct subject { BODY };
+static void *count_of(struct subject *s) { return &s->count; }
+int main(void) { struct subject s; SET(&s, 1), SHOW(&s), SAY((size_t)count_of(NULL) == 24); }
+//// field-of-a-null-global
+struct subject { BODY };
+static struct subject *none;
+int main(void) { char *live = &none->live; long offset = live - (char *)0; SAY(offset == 16); }
+//// field-of-null-as-a-step
+struct subject { BODY };
+static const char *live_of(struct subject *s) { return &s->live; }
+int main(void) { SAY("abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz"[(size_t)live_of(0)]); }
+//// first-page-unmapped
+#include <sys/mman.h>
+struct subject { BODY };
+int main(void) { struct subject *s = mmap(0, 256 * sizeof *s, 3, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0); SET(s + 128, 1), munmap(s, 128 * sizeof *s), SHOW(s + 128); }
+//// head-as-a-sentinel
+struct link { struct link *next; };
+struct subject { char tag; long value; struct link link; char live; long count; };
+struct list { char open; long most; struct link head; };
+int main(void) {
+  struct list list = {1, 9999}; struct subject s; SET(&s, 1), list.head.next = &list.head, s.link.next = list.head.next, list.head.next = &s.link;
+  struct link *l = list.head.next; while (container_of(l, struct subject, link)->value < 5000) l = l->next;
+  SAY(l == &list.head), SAY(container_of(l, struct subject, link)->value);
+}
+//// address-in-a-boxed-double
+struct subject { BODY };
+union b { double d; uint64_t u; };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); union b b; b.u = (uint64_t)&s | 0x7ffc000000000000; double d = b.d; union b c; c.d = d; SAY(*(char *)(c.u & 0xffffffffffff)); }
+//// copied-with-its-padding
+struct subject { char a; long v; char b; long c; char name[1]; };
+int main(void) { struct subject *p = calloc(1, sizeof *p + 20), *q = calloc(1, sizeof *q + 20); strcpy(p->name, "hello world"); *q = *p; puts(q->name); }
+//// literal-in-the-tail-padding
+struct subject { char a; long v; short b; int w; char c; long z; char name[1]; };
+int main(void) { struct subject *p = malloc(sizeof *p), *q = malloc(sizeof *q); const char *n = getenv("NOPE") ?: "abcdefg"; strcpy(p->name, n); *q = *p; puts(q->name); }
+//// address-copied-to-a-double
+struct subject { BODY };
+static double box(void *p) { uint64_t u = (uintptr_t)p | 0x7ffc000000000000; double d; memcpy(&d, &u, 8); return d; }
+static void *un(double d) { uint64_t u; memcpy(&u, &d, 8); return (void *)(u & 0xffffffffffff); }
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); peek(un(box(&s))); }
+//// shifted-address-in-a-double
+struct subject { BODY };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); double d = (uintptr_t)&s >> 3; peek((void *)((uintptr_t)d << 3)); }
+//// tag-changed-by-a-call
+struct subject { BODY };
+struct v { int k; union { long n; struct subject *s; void *any; } as; };
+struct subject g = {1, 2, 3, 4};
+void force(struct v *v) { v->k = 2; v->as.s = &g; }
+int main(void) { struct v v; v.k = 1; v.as.n = 0; struct v *p = &v; if (p->k == 1) { force(p); peek(p->as.any); } }
+//// tag-of-a-moved-cursor
+struct subject { BODY };
+struct v { int k; union { long n; struct subject *s; void *any; } as; };
+struct subject g = {1, 2, 3, 4};
+struct v t[] = {{1, {.n = 0}}, {2, {.s = &g}}}, *cur = t;
+int main(void) { if (cur->k == 1) { cur++; peek(cur->as.any); } }
+//// tag-of-a-popped-slot
+struct subject { BODY };
+struct v { int k; union { long n; struct subject *s; void *any; } as; };
+struct subject g = {1, 2, 3, 4};
+struct v t[] = {{2, {.s = &g}}, {1, {.n = 0}}};
+int top = 1;
+int main(void) { if (t[top].k == 1) { top--; peek(t[top].as.any); } }
+//// variant-promoted
+struct subject { BODY };
+struct n { int k; union { struct { void *l; } un; struct { void *l, *r; } bin; } u; };
+void mk(struct n *n, void *p) { n->k = 1; n->u.un.l = p; }
+void pr(struct n *n, void *r) { n->k = 2; n->u.bin.r = r; }
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct n n; mk(&n, &s); pr(&n, 0); if (n.k == 2) peek(n.u.bin.l); }
+//// next-read-after-free
+struct subject { char a; long v; char b; struct subject *next; };
+int main(void) { struct subject *h = 0; for (int i = 0; i < 3; i++) { struct subject *p = malloc(sizeof *p); p->next = h; h = p; } int n = 0; for (struct subject *p = h; p; p = p->next) { free(p); n++; } SAY(n); }
+//// zeros-skipped
+struct subject { char k; long v; unsigned char a[2]; short n; int m; long z; };
+int main(void) { struct subject s = {1, 2, {0, 0}, 0, 4, 5}; unsigned char *p = s.a; while (*p < 1) p++; SAY(*p); }
+//// address-through-a-file
+struct subject { BODY };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); FILE *f = tmpfile(); fprintf(f, "%p", &s); rewind(f); void *q; fscanf(f, "%p", &q); peek(q); }
+//// fields-as-arguments
+#include <unistd.h>
+struct subject { char a; const char *p; char *x; void *end; char b; long z; };
+int main(void) { struct subject s = {1, "echo", "hi", 0, 2, 3}; execv("/bin/echo", (char **)&s.p); }
+//// array-as-room-for-a-larger-struct
+struct subject { BODY };
+struct big { struct subject h; long x[4]; };
+int main(void) { static struct subject buf[2]; static long after[4]; struct { struct subject b[2]; } z; struct subject st[4]; memset(st, 0, sizeof st); struct big *p = (struct big *)st; for (int i = 0; i < 4; i++) p->x[i] = i + 1; SHOW(st + 1); }
+//// array-as-a-pair
+struct subject { BODY };
+struct pair { struct subject first, second; };
+int main(void) { struct subject a[2]; SET(a, 1); SET(a + 1, 2); struct pair *p = (struct pair *)a; SHOW(&p->second); }
+//// pointer-in-an-array-of-bases
+struct subject { BODY };
+struct b { long k; };
+struct d { struct b b; void *p; };
+struct b st[4];
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct d *d = (struct d *)st; d->p = &s; peek(d->p); }
+//// ring-of-two-types -fno-strict-aliasing
+struct l { struct l *n; };
+struct subject { struct l l; char t; long key; char u; long w; };
+struct o { struct l l; char t; long id; };
+int main(void) { struct subject s = {{&s.l}, 2, 3, 4, 5}; struct o o = {{&s.l}, 6, 7}; s.l.n = &o.l; struct l *p = &s.l; s.l.n = &s.l; s.l.n = &o.l; do { SAY(container_of(p, struct o, l)->id); p = p->n; } while (p != &s.l); SAY(s.key); }
+//// lone-node-as-its-twin
+struct l { struct l *n, *p; };
+struct subject { char t; long prio; char u; struct l l; };
+struct o { char t; long key; char u; struct l l; };
+void ini(struct l *h) { h->n = h->p = h; }
+int main(void) { struct subject s = {1, 2, 3}; ini(&s.l); struct l *p = &s.l; if (p->n == p) SAY(container_of(p, struct o, l)->key); SAY(s.prio); }
+//// hex-digits-fill-the-array
+struct subject { char up; long rx; char hex[4]; long tx; char mtu; };
+int main(void) { struct subject s = {.up = 1, .mtu = 15}; for (int i = 0; i < 2; i++) sprintf(s.hex + 2 * i, "%02x", i); SAY(s.up); SAY(s.mtu); }
+//// literal-moved-over-fields
+struct subject { char k; long v; char id[2]; short n; int m; long z; };
+int main(void) { struct subject s = {0}; const char *l = getenv("X") ?: "abcdefgh"; memcpy(s.id, l, strlen(l)); SAY(s.m); }
+//// union-under-the-default-tag
+struct subject { BODY };
+struct v { int k; union { struct subject *s; void *any; } as; };
+void other(struct v *v) { v->k = 1; }
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct v *v = calloc(1, sizeof *v); v->as.s = &s; if (v->k == 0) peek(v->as.any); other(v); }
+//// cast-under-the-default-tag
+struct b { int k; };
+struct subject { struct b b; char t; long v; char u; long w; };
+struct o { struct b b; char t; long v; };
+long f(struct b *b) { return b->k == 0 ? ((struct o *)b)->v : 0; }
+int main(void) { struct subject s = {.v = 3}; SAY(f(&s.b)); s.b.k = 1; }
+//// tag-tested-before-a-jump
+struct subject { BODY };
+struct v { int k; union { long n; struct subject *s; void *any; } as; };
+struct subject g = {1, 2, 3, 4};
+struct v t[] = {{2, {.s = &g}}, {1, {.n = 0}}};
+int main(void) { struct v *sp = t + 1; again: if (sp->k == 1) { sp--; peek(sp->as.any); goto again; } }
+//// header-after-a-conversion
+struct gc { char t; long mark; };
+struct subject { BODY };
+struct v { int k; union { long n; struct subject *s; struct gc *gc; } as; };
+void tostr(struct v *v) { struct subject *s = malloc(sizeof *s); SET(s, 1); v->as.s = s; v->k = 2; }
+int main(void) { struct v v = {1, {5}}, *p = &v; if (p->k == 1) { tostr(p); SAY(p->as.gc->mark); } }
+//// distance-between-objects
+struct subject { BODY };
+struct n { long off; void *d; };
+struct n a, b;
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); b.d = &s; a.off = (char *)&b - (char *)&a; struct n *q = (void *)((char *)&a + a.off); peek(q->d); }
+//// distance-from-null
+struct subject { BODY };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); long o = (char *)&s - (char *)0; peek((char *)0 + o); }
+//// distance-to-a-field
+struct subject { BODY };
+struct subject g = {1, 2, 3, 4};
+char base[1];
+int main(void) { char *f = &g.live; long o = f - base; SAY(base[o + 8]); }
+//// address-as-an-index
+struct subject { BODY };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); char *mem = 0; uintptr_t a = (uintptr_t)&s; SAY(mem[a]); }
+//// index-into-the-next-pointer
+struct subject { BODY };
+struct n { void *k[2]; void *x; };
+__attribute__((noipa)) void *get(struct n *n, int i) { return n->k[i]; }
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct n n = {{0, 0}, &s}; peek(get(&n, HIDDEN(2))); }
+//// header-cleared-again
+struct subject { char a; long v; char b; long c; int n; int d[1]; };
+int main(void) { struct subject *p = calloc(1, sizeof *p + 12); p->d[1] = 7; p->d[2] = 8; memset(p, 0, sizeof *p); SAY(p->d[1]); SAY(p->d[2]); }
+//// header-copied
+struct subject { char a; long v; int b; long c; int n; int d[1]; };
+int main(void) { struct subject *p = calloc(1, sizeof *p + 12), *q = calloc(1, sizeof *q + 12); for (int i = 0; i < 4; i++) p->d[i] = i + 1; *q = *p; for (int i = 0; i < 4; i++) SAY(q->d[i]); }
+//// width-in-a-stored-format
+#include <stdarg.h>
+struct subject { BODY };
+void say(const char *f, ...) { va_list a; va_start(a, f); vprintf(f, a); }
+static const char *F = "%.*s\n";
+int main(void) { say(F, (int)sizeof(struct subject), "0123456789012345678901234567890123456789"); }
+//// address-through-a-memory-stream
+struct subject { BODY };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); char *b; size_t n; FILE *f = open_memstream(&b, &n); fprintf(f, "%lu", (uintptr_t)&s); fclose(f); peek((void *)strtoul(b, 0, 10)); }
+//// boxed-double-as-another-struct -fno-strict-aliasing
+struct obj { char tag; long value; };
+struct subject { BODY };
+typedef union { double d; uint64_t u; } B;
+double box(void *p) { B b = {.u = (uintptr_t)p | 0xfffc000000000000}; return b.d; }
+void *un(double d) { B b = {.d = d}; return (void *)(b.u & 0xffffffffffff); }
+int main(void) { struct subject *s = malloc(sizeof *s); SET(s, 1); SAY(((struct obj *)un(box(s)))->value); }
+//// pointer-moved-as-a-double
+struct subject { BODY };
+union u { void *p; double d; };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); union u a = {&s}, b; double d = a.d; b.d = d; peek(b.p); }
+//// array-as-named-arguments
+struct subject { char kind; long v; char live; long n; };
+struct args { struct subject self, arg0, arg1; };
+long call(struct subject *argv) { struct args *a = (struct args *)argv; return a->arg0.v + a->arg1.v; }
+int main(void) { struct subject st[3] = {{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 10, 11, 12}}; SAY(call(st)); }
+//// integer-macros-on-null
+struct subject { BODY };
+#define P2I(p) ((char *)(p) - (char *)0)
+#define I2P(i) ((void *)((char *)0 + (i)))
+struct hd { char tag; long value; };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); long h = P2I(&s); SAY(((struct hd *)I2P(h))->value); }
+//// size-from-a-null-global
+struct subject { BODY };
+static struct subject *nil;
+int main(void) { SAY((long)(nil + 1) == 32); }
+//// measured-from-null
+struct subject { BODY };
+int main(void) { char *p = 0; p += 3 * sizeof(struct subject); size_t n = (size_t)p; SAY(n > 80); }
+//// laid-out-on-null-first
+struct subject { BODY };
+size_t lay(char *b) { char *p = b; p += sizeof(struct subject); p += sizeof(struct subject); return p - b; }
+int main(void) { SAY(lay(0) > 50); }
+//// address-as-a-handle-name
+#include <stdarg.h>
+struct subject { BODY };
+struct hd { char tag; long value; };
+char *fm(const char *f, ...) { static char b[40]; va_list a; va_start(a, f); vsnprintf(b, 40, f, a); va_end(a); return b; }
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); void *q; sscanf(fm("obj%p", (void *)&s), "obj%p", &q); SAY(((struct hd *)q)->value); }
+//// tag-written-by-a-cast
+struct subject { BODY };
+struct v { int k; union { struct subject *s; void *any; } as; };
+int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct v v; v.k = 1; v.as.s = &s; *(int *)&v = 2; if (v.k == 2) peek(v.as.any); }

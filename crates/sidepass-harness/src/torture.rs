@@ -44,11 +44,15 @@ const CPU_SECONDS: u32 = 20;
 /// Threads that wait for each other use no CPU time.
 const WALL_LIMIT: &str = "timeout 300";
 
-/// These depend on what GCC inlines, which a pass's code changes. Each flag makes up for that.
-const FRAGILE: [(&str, &str); 2] = [
+/// These depend on what GCC optimizes, which a pass's code changes. Each flag makes up for that.
+const FRAGILE: [(&str, &str); 4] = [
     ("990208-1.c", "--param=early-inlining-insns=100"),
-    // It counts calls of `delete` that GCC may leave out.
+    // They count calls of `delete` that GCC may leave out.
     ("delete1.C", "-fno-allocation-dce"),
+    ("new1.C", "-fno-allocation-dce"),
+    // GCC 12 drops a store before a call that throws, once the variable stays in memory. With no
+    // pass, `-fno-tree-sra` shows the same fault.
+    ("pr49115.C", "-fno-tree-dse"),
 ];
 
 /// One test.

@@ -35,7 +35,8 @@ pub enum Op {
     Size(Var, u32, Range),
     Offset(Var, Vec<Field>),
     /// A string literal of so many characters, with its terminator; 0 if that is not known.
-    Literal(Var, u32),
+    /// And whether, as a format, it takes a width from an argument.
+    Literal(Var, u32, bool),
     /// The variable is the address of this field, whose struct may be at a null pointer.
     Unbased(Var, Field),
     /// The address of a symbol.
@@ -100,7 +101,7 @@ impl Op {
             | Length(to)
             | Size(to, ..)
             | Offset(to, _)
-            | Literal(to, _)
+            | Literal(to, ..)
             | Unbased(to, _)
             | Symbol(to, _) => [to, NOTHING, NOTHING],
             Object(to, ..) | Extras(to) | FromAssembly(to) => [to, NOTHING, NOTHING],

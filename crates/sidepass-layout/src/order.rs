@@ -55,6 +55,8 @@ impl Piece {
 pub struct Pins {
     pub first: bool,
     pub last: bool,
+    /// The last array is given more room than it is declared with.
+    pub has_room: bool,
     /// This field and all behind it stay at the end, in their order.
     pub rest: Option<u32>,
     /// Each of these stays just before the next.
@@ -245,7 +247,8 @@ impl Fields {
     }
 
     fn ends_in_flexible_array(&self) -> bool {
-        self.pins.last && self.pieces.last().is_some_and(|last| last.size == 0)
+        self.pins.last
+            && self.pieces.last().is_some_and(|last| last.size == 0 || self.pins.has_room)
     }
 
     /// How many bytes of a flexible array lie in the padding at the end, where an assignment or a

@@ -18,8 +18,8 @@ pub enum Form {
     Integer(i128),
     /// Some number that no layout changes.
     Number,
-    /// A string literal, and whether as a format it takes a width from an argument.
-    Text(bool),
+    /// A string literal.
+    Text(Format),
     Local(usize),
     Symbol(usize),
     /// The size of this many of the program's own structs, if the count is known.
@@ -58,6 +58,15 @@ pub enum Form {
     Block(Vec<Stmt>, Option<Box<Expr>>),
     /// A compound literal.
     Literal(Vec<Part>),
+}
+
+/// What a string does, if it is given to `printf`.
+#[derive(Clone, Copy, Default)]
+pub struct Format {
+    /// It takes a width from an argument.
+    pub takes_width: bool,
+    /// The sum of its widths.
+    pub least_printed: u64,
 }
 
 /// One value of an initialiser, with the fields that lead to it. Array elements are all one.

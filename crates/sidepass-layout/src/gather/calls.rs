@@ -1,6 +1,7 @@
 //! Calls, and the built-ins that are no functions.
 
 use super::expressions::Access;
+use super::recent::Recent;
 use super::statements::Lowering;
 use crate::c::tree::*;
 use crate::c::types::{Kind, Type};
@@ -46,7 +47,7 @@ impl<'a> Lowering<'a, '_> {
         if let Some(value) =
             symbol.and_then(|symbol| self.built_in(&symbol.name, arguments, call.at))
         {
-            self.state.recent.clear();
+            self.forget_memory();
             return value;
         }
         let result = self.fresh();
@@ -68,14 +69,6 @@ impl<'a> Lowering<'a, '_> {
                 stream.unwrap_or_else(|| self.class(&argument.ty)),
             ));
         }
-        // A number that a format takes as a width is not just printed.
-        if arguments.iter().flat_map(Expr::walk).any(|it| matches!(it.kind, Form::Text(true))) {
-            for (argument, value) in arguments.iter().zip(&values) {
-                if argument.ty.integer().is_some() {
-                    self.push(argument.at, Op::Observe(value.0));
-                }
-            }
-        }
         let given = values.clone();
         self.push(call.at, Op::Call(Argument(result, self.class(&call.ty)), target, values));
         if let Some((state, numbers, start)) = apart {
@@ -86,12 +79,27 @@ impl<'a> Lowering<'a, '_> {
             (self.state, self.numbers, self.receiver) = (state, numbers, None);
         }
         self.note_call(symbol, &given);
+        match (symbol.filter(|_| is_library).map(|symbol| &*symbol.name), arguments) {
+            (Some("free"), [block]) => self.state.recent.extend(self.key(block).map(Recent::Freed)),
+            (Some("sprintf"), [_, format, _, ..]) => self.print_at_least(given[0].0, format),
+            _ => {}
+        }
         let never_returns = |symbol: &Symbol| {
             symbol.attributes.iter().any(|name| name == "noreturn")
                 || matches!(&*symbol.name, "__builtin_unreachable" | "__builtin_trap")
         };
         self.state.is_reachable &= !symbol.is_some_and(never_returns);
         result
+    }
+
+    /// A string is taken to fit where it is printed, but a format may show that it does not.
+    fn print_at_least(&mut self, buffer: Var, format: &Expr) {
+        if let Form::AddressOf(text) = &format.without_casts().kind
+            && let Form::Text(Format { least_printed, .. }) = text.kind
+        {
+            let any = self.number(Range::ANY, text.at);
+            self.push(text.at, Op::Store(buffer, any, Scalar(least_printed + 1, 1)));
+        }
     }
 
     fn standard_stream(&self, expr: &Expr) -> Option<Class> {

@@ -60,6 +60,7 @@ impl<'a> Lowering<'a, '_> {
             | Form::Deref(_)
             | Form::Literal(_)
             | Form::Text(_) => {
+                self.note_freed_holder(expr);
                 let address = self.address(expr, Access::Read);
                 let value = self.load(address, expr);
                 self.select_recent(expr, value)
@@ -142,7 +143,7 @@ impl<'a> Lowering<'a, '_> {
         at: At,
     ) -> Var {
         let result = self.emit(at, |to| Op::Binary(to, operator, left, right));
-        if ty.integer().is_some() { result } else { self.number(Range::ANY, at) }
+        if ty.integer().is_some() { result } else { self.with_any_number(result, at) }
     }
 
     /// The struct that holds the field whose address an expression is, and where that struct lies.
@@ -215,8 +216,14 @@ impl<'a> Lowering<'a, '_> {
                 self.push(at, Op::Observe(value));
                 self.number(Range::ANY, at)
             }
-            _ => self.number(Range::ANY, at),
+            _ => self.with_any_number(value, at),
         }
+    }
+
+    /// A float is any number, and may carry an address in its bits.
+    fn with_any_number(&mut self, value: Var, at: At) -> Var {
+        let any = self.number(Range::ANY, at);
+        self.union(&[value, any], at)
     }
 
     /// `(size_t)&p->field` is an offset if `p` is null, and nothing follows a null pointer.
@@ -363,12 +370,12 @@ impl<'a> Lowering<'a, '_> {
                 let number = self.gathering.number(symbol);
                 self.emit(at, |to| Op::Symbol(to, number))
             }
-            Form::Text(_) => {
+            Form::Text(Format { takes_width, .. }) => {
                 let length = match *object.ty.kind {
                     Kind::Array(_, Length::Known(length)) => length as u32,
                     _ => 0,
                 };
-                self.emit(at, |to| Op::Literal(to, length))
+                self.emit(at, |to| Op::Literal(to, length, *takes_width))
             }
             Form::Deref(pointer) => self.pointer(pointer, access),
             &Form::Member(ref outer, record, field) => {
@@ -461,6 +468,7 @@ impl<'a> Lowering<'a, '_> {
         };
         let value = self.fitted(value, field, target.at);
         self.note_store(target);
+        self.forget_guards_for(target);
         match self.gathering.own(&target.ty) {
             Some(record) => self.push(target.at, Op::Assign(address, value, record)),
             None => self.push(target.at, Op::Store(address, value, self.scalar_of(target))),
@@ -474,6 +482,7 @@ impl<'a> Lowering<'a, '_> {
             self.store(self.state.locals[local], &Expr { kind: Form::Local(local), ty, at }, value);
         } else if self.body.is_tangled {
             self.state.recent.clear();
+            self.state.guards.clear();
             self.push(at, Op::Copy(self.state.locals[local], value));
         } else {
             self.state.locals[local] = value;

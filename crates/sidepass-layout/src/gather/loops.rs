@@ -48,8 +48,10 @@ fn ends_at_text(test: &Expr) -> bool {
     let is_against_variable = matches!(&test.kind, Form::Compare(_, left, right) if left.constant().or(right.constant()).is_none());
     let holds_at_zero = match &test.kind {
         Form::Not(inner) => is_character(&inner.without_casts()),
-        Form::Compare(Relation::Equal, left, right) => {
-            right.constant() == Some(0) && is_character(&left.without_casts())
+        // A search for a delimiter is taken to find it.
+        Form::Compare(relation, left, right) if *relation != Relation::Unequal => {
+            right.constant().is_some_and(|right| relation.holds(0, right))
+                && is_character(&left.without_casts())
         }
         _ => false,
     };
@@ -67,6 +69,7 @@ impl<'a> Lowering<'a, '_> {
     ) {
         self.end_run();
         self.state.recent.clear();
+        self.state.guards.clear();
         let at = test.map_or(self.body.at, |test| test.at);
         let tests = test.map(conjuncts).unwrap_or_default();
         let scans_text = tests.iter().any(|test| ends_at_text(test));

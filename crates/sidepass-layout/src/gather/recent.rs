@@ -8,6 +8,7 @@ use std::mem::discriminant;
 use super::statements::Lowering;
 use crate::c::tree::*;
 use crate::code::{self, *};
+use crate::facts::Cause;
 
 /// Each starts with the key of its expression.
 #[derive(Clone, PartialEq)]
@@ -18,11 +19,15 @@ pub enum Recent {
     Written(String, code::Field),
     /// The integer is below this limit, or else is not the limit.
     Limited(String, Relation, i64),
+    Freed(String),
 }
 
 impl Recent {
     fn key(&self) -> &str {
-        let (Recent::Tagged(key, ..) | Recent::Written(key, _) | Recent::Limited(key, ..)) = self;
+        let (Recent::Tagged(key, ..)
+        | Recent::Written(key, _)
+        | Recent::Limited(key, ..)
+        | Recent::Freed(key)) = self;
         key
     }
 }
@@ -74,7 +79,7 @@ impl<'a> Lowering<'a, '_> {
                     let limit = self.number(Range::of(limit), read.at);
                     self.emit(read.at, |to| Op::Narrow(to, value, relation, limit))
                 }
-                Recent::Written(..) => value,
+                Recent::Written(..) | Recent::Freed(_) => value,
             }
         }
         value
@@ -125,7 +130,23 @@ impl<'a> Lowering<'a, '_> {
             is_library && (arguments.iter().all(is_plain) || symbol.name == "fprintf")
         };
         if !callee.is_some_and(is_harmless) {
-            self.state.recent.clear();
+            self.forget_memory();
+        }
+    }
+
+    pub fn forget_memory(&mut self) {
+        self.state.recent.clear();
+        self.forget_guards();
+    }
+
+    /// `free(p); p = p->next;` works only as long as `free` leaves those bytes alone.
+    pub fn note_freed_holder(&mut self, read: &Expr) {
+        if let Form::Member(holder, record, _) = &read.kind
+            && let Form::Deref(pointer) = &holder.kind
+            && self.recall(pointer).iter().any(|it| matches!(it, Recent::Freed(_)))
+        {
+            let reason = Cause::NotUnderstood.because("a field is read after it is freed");
+            self.gathering.refuse(*record, reason, read.at);
         }
     }
 }

@@ -268,7 +268,7 @@ impl<'a> Lowering<'a, '_> {
                 self.state.is_reachable = false;
             }
             Stmt::Asm(values, objects) => {
-                self.state.recent.clear();
+                self.forget_memory();
                 for expr in values.iter().chain(objects) {
                     let value = self.value(expr);
                     self.push(expr.at, Op::Assembly(value));

@@ -11,14 +11,19 @@ use crate::code::{self, *};
 
 /// What a test has shown of the tag of the struct with this key.
 #[derive(Clone)]
-pub struct Known(String, Guard);
+pub struct Known {
+    key: String,
+    guard: Guard,
+    /// The struct is a variable whose address is never taken.
+    is_private: bool,
+}
 
 impl Known {
     /// Keeps what holds on both of two ways.
     pub fn merge(known: &mut Vec<Known>, other: &[Known]) {
-        known.retain_mut(|Known(key, (tag, tags))| {
-            let same = other.iter().find(|other| other.0 == *key && other.1.0 == *tag);
-            same.map(|same| *tags = tags.or(&same.1.1)).is_some()
+        known.retain_mut(|Known { key, guard: (tag, tags), .. }| {
+            let same = other.iter().find(|other| other.key == *key && other.guard.0 == *tag);
+            same.map(|same| *tags = tags.or(&same.guard.1)).is_some()
         });
     }
 }
@@ -45,14 +50,31 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn note_guard(&mut self, tested: &'a Expr, tags: &Tags) {
-        let Some((key, tag)) =
-            self.as_tag(tested).and_then(|(holder, tag)| Some((self.key(holder)?, tag)))
-        else {
-            return;
-        };
-        match self.state.guards.iter_mut().find(|known| known.0 == key && known.1.0 == tag) {
-            Some(Known(_, (_, known))) => *known = known.and(tags),
-            None => self.state.guards.push(Known(key, (tag, tags.clone()))),
+        let Some((holder, tag)) = self.as_tag(tested) else { return };
+        let Some(key) = self.key(holder) else { return };
+        let is_private =
+            matches!(holder.kind, Form::Local(local) if !self.body.locals[local].is_addressed);
+        let guards = &mut self.state.guards;
+        match guards.iter_mut().find(|known| known.key == key && known.guard.0 == tag) {
+            Some(Known { guard: (_, known), .. }) => *known = known.and(tags),
+            None => guards.push(Known { key, guard: (tag, tags.clone()), is_private }),
+        }
+    }
+
+    /// Other code may have changed a tag, or what a key stands for.
+    pub fn forget_guards(&mut self) {
+        self.state.guards.retain(|known| known.is_private);
+    }
+
+    pub fn forget_guards_for(&mut self, stored: &Expr) {
+        let may_hold_tag = stored.ty.record().is_some();
+        match stored.kind {
+            Form::Member(_, record, field) if !may_hold_tag => {
+                let name = format!(").{record}.{field}");
+                self.state.guards.retain(|known| !known.key.contains(&name))
+            }
+            _ if may_hold_tag => self.state.guards.clear(),
+            _ => self.forget_guards(),
         }
     }
 
@@ -60,9 +82,9 @@ impl<'a> Lowering<'a, '_> {
     pub fn note_tag(&mut self, target: &'a Expr, value: Option<i128>) {
         let Some((holder, tag)) = self.as_tag(target) else { return };
         let key = self.key(holder);
-        self.state
-            .guards
-            .retain(|known| known.1.0 != tag || key.as_ref().is_some_and(|key| *key != known.0));
+        self.state.guards.retain(|known| {
+            known.guard.0 != tag || (known.is_private && key.as_ref() != Some(&known.key))
+        });
         self.write_tag(key, tag, value);
     }
 
@@ -92,8 +114,8 @@ impl<'a> Lowering<'a, '_> {
         at: At,
     ) -> Var {
         let key = if let Form::Member(holder, ..) = &union.kind { self.key(holder) } else { None };
-        let known = self.state.guards.iter().filter(|known| Some(&known.0) == key.as_ref());
-        let guards: Vec<Guard> = known.map(|known| known.1.clone()).collect();
+        let known = self.state.guards.iter().filter(|known| Some(&known.key) == key.as_ref());
+        let guards: Vec<Guard> = known.map(|known| known.guard.clone()).collect();
         if access != Access::Read {
             self.write_member(key, member, guards.clone());
         }
@@ -137,9 +159,18 @@ impl<'a> Lowering<'a, '_> {
             let before = (0..position).rev().take(NEARBY).find(is_related).filter(is_free);
             let partner =
                 before.or((position + 1..run.len()).take(NEARBY).find(is_related).filter(is_free));
-            match partner.map(|partner| &mut run[partner]) {
-                Some(Event::Member(_, _, paired, _)) => paired.push(guard),
-                _ => self.gathering.unit.retags.push(guard),
+            let mut is_replaced = false;
+            if let Some(Event::Member(_, (union, member), paired, _)) =
+                partner.map(|it| &mut run[it])
+            {
+                paired.push(guard.clone());
+                // The rest of a member that is written in parts is what the last one left.
+                let written =
+                    &self.gathering.unit.records[*union as usize].members[*member as usize];
+                is_replaced = written.record.is_none() && written.bounds.is_empty();
+            }
+            if !is_replaced {
+                self.gathering.unit.retags.push(guard);
             }
         }
         for event in run {

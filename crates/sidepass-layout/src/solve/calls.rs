@@ -40,8 +40,14 @@ pub enum Linking<'p> {
     Take(Argument<'p>, &'p [String]),
     /// Of a `va_list`.
     PrintAll(Output),
+    /// Of a format, with one argument or a `va_list`. A number that may be a width is not just printed.
+    Width(Node),
+    /// Of that argument.
+    ObserveSize,
     /// Of a string, with the node for its size if it is a literal.
     LiteralSize(Node),
+    /// The same for a string and a size, if that is the length of a string.
+    CopiedLiteral(Node),
     /// Of a string, with the node for the number of its characters.
     Characters(Node),
     /// Of a thread or a key: what it stands for goes to this node, or comes from it.
@@ -63,7 +69,7 @@ pub enum Linking<'p> {
 
 impl Linking<'_> {
     pub fn is_binary(&self) -> bool {
-        matches!(self, Linking::Reuse(_))
+        matches!(self, Linking::Reuse(_) | Linking::CopiedLiteral(_))
     }
 }
 
@@ -170,8 +176,17 @@ impl<'p> Solver<'_, 'p> {
             (Linking::PrintAll(output), _, Some(given)) => {
                 self.rule(Rule::Print(given.class, output), [given.node, NOWHERE], at)
             }
-            (Linking::LiteralSize(to), ..) => {
-                let bytes = if let Value::Literal(bytes) = value { bytes } else { 0 };
+            (Linking::Width(given), Value::Widths, _) => {
+                self.rule(Rule::Call(Linking::ObserveSize), [given, NOWHERE], at)
+            }
+            (Linking::ObserveSize, _, Some(given)) => {
+                self.link(Linking::Width(given.node), Value::Widths, other, at)
+            }
+            (Linking::ObserveSize, ..) => self.observe(value, "may be a width in a format", at),
+            (Linking::LiteralSize(to) | Linking::CopiedLiteral(to), ..) => {
+                let is_whole = !linking.is_binary() || other == Value::Length;
+                let bytes =
+                    if let (Value::Literal(bytes), true) = (value, is_whole) { bytes } else { 0 };
                 self.graph.add(to, Value::Number(Range::of(bytes.into())))
             }
             (Linking::Characters(to), Value::Literal(bytes @ 1..), _) => {

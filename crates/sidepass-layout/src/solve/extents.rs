@@ -118,7 +118,7 @@ impl<'p> Solver<'_, 'p> {
     }
 
     /// An access of `size` bytes that is taken to be to an array may be to another field.
-    fn share(&mut self, other: Place, array: Place, size: i64, at: At<'p>) {
+    pub fn share(&mut self, other: Place, array: Place, size: i64, at: At<'p>) {
         if self.record_at(other).is_some() && self.record_at(other) != self.record_at(array) {
             let detail = "a pointer to a field is moved to before it";
             let why = self.findings.why(Cause::FieldAddress, detail, at);

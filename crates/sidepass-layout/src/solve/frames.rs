@@ -6,7 +6,7 @@ use super::calls::{Argument, Linking};
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::link::Definition;
 use super::places::{Origin, Shape, start_of};
-use super::rules::{Comparison, Rule, Span};
+use super::rules::{Comparison, Doubt, Rule, Span};
 use super::verdicts::At;
 use super::{LastResort, Solver};
 use crate::code::{self, Element, Field, NOTHING, Op, RESULT, Range, Var};
@@ -124,19 +124,11 @@ impl<'p> Solver<'_, 'p> {
                 let path = path(self, fields);
                 return self.graph.add(to, Value::Offset(path));
             }
-            &Op::Literal(_, bytes) => return self.graph.add(to, Value::Literal(bytes)),
-            // In a function that nothing calls, a pointer has no object and yet is not null.
-            Op::Unbased(..) if !self.is_used(self.state.frames[frame as usize].definition) => {
-                return;
+            &Op::Literal(_, bytes, takes_width) => {
+                self.graph.add(if takes_width { to } else { NOWHERE }, Value::Widths);
+                return self.graph.add(to, Value::Literal(bytes));
             }
-            &Op::Unbased(_, named) => {
-                let value = Value::Unbased(field(named));
-                return self.state.last_resorts.push(LastResort::IfEmpty {
-                    watched: to,
-                    to,
-                    value,
-                });
-            }
+            &Op::Unbased(_, named) => return self.doubt(frame, Doubt::Field(to, field(named))),
             &Op::Symbol(_, symbol) => {
                 let address = self.address_of(self.linkage.numbers[unit][symbol as usize]);
                 return self.graph.connect(address, to);
@@ -153,7 +145,10 @@ impl<'p> Solver<'_, 'p> {
             Op::Copy(..) | Op::Each(..) => return self.graph.connect(first, to),
             &Op::Field(.., named) => Rule::Field(to, field(named)),
             Op::Variant(_, _, member, guards) => Rule::Variant(to, field(*member), guards, unit),
-            &Op::Step(.., over, stride) => Rule::Step(to, element(over), stride),
+            &Op::Step(.., over, stride) => {
+                self.doubt(frame, Doubt::Step([to, first, second], element(over), at));
+                Rule::Step(to, element(over), stride)
+            }
             &Op::Load(.., scalar, is_integer) => {
                 if is_integer {
                     self.graph.may_be_zero(to);
@@ -197,6 +192,9 @@ impl<'p> Solver<'_, 'p> {
                     is_difference: true,
                     at,
                 });
+                if over == Element::Bytes(1) {
+                    self.doubt(frame, Doubt::Difference([to, first, second]));
+                }
                 Rule::Difference(to, element(over))
             }
             Op::Call(result, _, arguments) => {
@@ -225,6 +223,13 @@ impl<'p> Solver<'_, 'p> {
             }
         };
         self.rule(rule, [first, second], at);
+    }
+
+    /// In a function that nothing calls, a pointer has no object and yet is not null.
+    fn doubt(&mut self, frame: u32, doubt: Doubt<'p>) {
+        if self.is_used(self.state.frames[frame as usize].definition) {
+            self.state.doubts.push(doubt);
+        }
     }
 
     /// The address of a new variable.

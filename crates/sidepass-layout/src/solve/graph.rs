@@ -37,7 +37,9 @@ pub enum Value {
     Function(u32),
     /// A pointer to a string literal, with its size as in `Op::Literal`.
     Literal(u32),
-    /// The address of this field in no object, which is its offset if it is taken as a number.
+    /// Goes with a literal that, as a format, takes a width from an argument.
+    Widths,
+    /// The address of this field in no object, or of what lies behind it. As a number it is an offset.
     Unbased(Field),
     /// Stands for an argument behind a `...`, a thread's result, or a thread's own datum.
     Handle(u32),

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::Solver;
-use super::calls::{Argument, DISGUISED, Linking};
+use super::calls::{Argument, Linking};
 use super::frames::Call;
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::places::{Origin, Shape};
@@ -126,7 +126,8 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("strcmp strcasecmp strcoll strverscmp atoi atol atoll atof getenv setenv fopen \
       fopen64 popen system remove rename unlink access open open64 creat stat lstat mkdir rmdir chdir \
       opendir fnmatch inet_addr inet_aton getaddrinfo gethostbyname getpwnam chmod chown link symlink \
-      truncate mkfifo mkstemp freopen fdopen execv execvp unsetenv strptime regcomp regexec __assert_fail", &[String, String, String], Other),
+      truncate mkfifo mkstemp freopen fdopen unsetenv strptime regcomp regexec __assert_fail", &[String, String, String], Other),
+    ("execv execvp execve", &[String, Raw], Other),
     ("puts perror", &[Shown], Other),
     ("fputs", &[Printed, Lent], Other),
     ("strncmp strncasecmp", &[StringIn(2), StringIn(2)], Other),
@@ -245,6 +246,13 @@ impl<'p> Solver<'_, 'p> {
                 });
                 self.rule(Rule::Span(Span::Text(false)), [node(0), size], at);
             }
+            if let (Some(Printed | PrintedList), [.., String, _]) = (role, roles) {
+                self.rule(
+                    Rule::Call(Linking::Width(argument.node)),
+                    [node(roles.len() - 2), NOWHERE],
+                    at,
+                );
+            }
             let (rule, second) = match (role.unwrap_or(Lent), argument.class) {
                 (Blind, _) => continue,
                 (Freed, _) => (Rule::Free, NOWHERE),
@@ -279,17 +287,15 @@ impl<'p> Solver<'_, 'p> {
                     (Rule::Span(Span::Fill(value)), node(size))
                 }
                 (Copied(from, size), _) => {
+                    let literal = self.derived(at, [node(from), node(size)], |to| {
+                        Rule::Call(Linking::CopiedLiteral(to))
+                    });
+                    self.rule(Rule::Span(Span::Text(false)), [argument.node, literal], at);
                     self.copy_bytes(argument.node, node(from), node(size), at);
                     continue;
                 }
                 (Rest, _) => (Rule::Store(self.inside(node(0), at), WORD), NOWHERE),
-                (Printed, class) => {
-                    // An address may be read back from a string.
-                    let is_kept = name.starts_with(['s', 'a']) && *class != Class::Text;
-                    let printed = if is_kept { self.kept(DISGUISED) } else { NOWHERE };
-                    self.rule(Rule::Call(Linking::Pointers(printed)), [argument.node, NOWHERE], at);
-                    (Rule::Print(class, output), NOWHERE)
-                }
+                (Printed, class) => (Rule::Print(class, output), NOWHERE),
                 (PrintedList, _) => (Rule::Call(Linking::PrintAll(output)), NOWHERE),
                 (One | Scanned, Class::Typed(bytes, element)) if !element.contains('*') => {
                     let count = if name.starts_with("pipe") { 2 } else { 1 };

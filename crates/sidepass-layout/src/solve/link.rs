@@ -86,6 +86,10 @@ impl<'p> Records<'p> {
         }
     }
 
+    pub fn has_union(&self, record: u32) -> bool {
+        self.inner[record as usize].iter().flatten().any(|&inner| self.get(inner).is_union)
+    }
+
     fn ends_in(&self, record: u32, is_such: fn(&crate::facts::Member) -> bool) -> bool {
         let (described, inner) = (self.get(record), &self.inner[record as usize]);
         let at_the_end = described.members.iter().zip(inner).rev();

@@ -131,6 +131,7 @@ struct State<'p> {
     overlaid: FxHashSet<(Place, Place)>,
     /// What is done only if nothing else has happened by the end.
     last_resorts: Vec<LastResort<'p>>,
+    doubts: Vec<rules::Doubt<'p>>,
     comparisons: Vec<rules::Comparison<'p>>,
     texts: rules::Texts<'p>,
     /// Each block that may start a page, with its size.
@@ -174,7 +175,7 @@ impl<'p> Solver<'_, 'p> {
                 continue;
             }
             let resorts = std::mem::take(&mut self.state.last_resorts);
-            if resorts.is_empty() && !self.fill_empty_numbers() {
+            if resorts.is_empty() && !self.fill_empty_numbers() && !self.settle_doubts() {
                 break;
             }
             let has_strays = resorts.iter().any(|it| matches!(it, LastResort::Strays { .. }));
@@ -239,7 +240,7 @@ impl<'p> Solver<'_, 'p> {
             LastResort::Strays { to, pointer: Value::Stray(link, path), field, at }
                 if heads.contains(&link) =>
             {
-                self.use_head(to, link, path, field, at)
+                self.use_twin(to, link, path, field, at)
             }
             LastResort::Strays { to, pointer, field, at } => self.mistake(to, pointer, field.0, at),
             LastResort::IfEmpty { watched, to, value } => {

@@ -192,7 +192,9 @@ impl<'p> Solver<'_, 'p> {
             if !is_payload {
                 shape.record = self.records.inner[record as usize][field as usize];
             }
-            if !(ends_object && (member.is_flexible() || has_room)) {
+            let is_open = member.is_flexible()
+                && (member.size == 0 || member.bounds.is_empty() || outer.origin == Origin::Arena);
+            if !(ends_object && (is_open || has_room)) {
                 // The bytes of a bit-field's type may hold other fields too.
                 bytes = if member.bit_width.is_some() { 0 } else { member.size as i64 };
             }

@@ -195,6 +195,10 @@ impl<'a, 'p> Findings<'a, 'p> {
         });
     }
 
+    pub fn note_room(&mut self, record: u32) {
+        self.verdicts[record as usize].pins.has_room = true;
+    }
+
     /// Keeps the struct's size the same, but for a multiple of `bytes`.
     pub fn pin_stride(&mut self, record: u32, bytes: u64) {
         let pins = &mut self.verdicts[record as usize].pins;

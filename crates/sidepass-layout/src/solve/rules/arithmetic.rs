@@ -8,7 +8,7 @@ const NO_ADDRESS: Range = Range(-4096, 4095);
 const MAX_TESTED_ALIGNMENT: u64 = 64;
 
 impl<'p> Solver<'_, 'p> {
-    pub(super) fn observe(&mut self, value: Value, how: &str, at: At<'p>) {
+    pub fn observe(&mut self, value: Value, how: &str, at: At<'p>) {
         let what = if matches!(value, Value::Offset(_) | Value::Unbased(_)) {
             "an offset in it"
         } else {

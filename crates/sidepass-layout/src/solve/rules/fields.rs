@@ -62,10 +62,11 @@ impl<'p> Solver<'_, 'p> {
                     if let Some((place, position)) = self.find_record(place, position, base, at) {
                         path.iter().for_each(|&(outer, _)| self.findings.pin_first(outer, at));
                         let path = self.state.paths.insert_full(path).0 as u32;
-                        let is_excused = position.is_untagged && field != 0;
-                        return (!is_excused).then(|| {
-                            self.field(to, Value::Stray(place, path), (record, field), at)
-                        })?;
+                        if position.is_untagged && field != 0 {
+                            self.use_twin(to, place, path, (record, field), at);
+                            return None;
+                        }
+                        return self.field(to, Value::Stray(place, path), (record, field), at);
                     }
                     path.push((base, 0));
                 }
@@ -114,9 +115,8 @@ impl<'p> Solver<'_, 'p> {
             }
             offset += self.field_of(inner).map_or(0, offset_of);
         }
-        let whole = self.place(self.place(place).root).shape;
-        let is_cast = path.iter().all(|(_, field)| *field == 0);
-        whole.tail.is_some() || (is_cast && whole.is_array && whole.origin != Origin::Declared)
+        let mut around = self.outward(place).into_iter().map(|inner| self.place(inner).shape);
+        around.any(|shape| shape.is_array || shape.tail.is_some())
     }
 
     /// The heads of circular lists: links that point to themselves, and that walks stop at. A walk
@@ -142,29 +142,35 @@ impl<'p> Solver<'_, 'p> {
         heads
     }
 
-    /// A head may stand in for an element, if its holder has a like field as far from the link: one
-    /// of the same name, or one that is never read by its own. Both then keep that distance.
-    pub fn use_head(&mut self, to: Node, head: Place, path: u32, used: Field, at: At<'p>) {
+    /// A list's head, or a base with no tag yet, seems to lie in another struct than it does. That is
+    /// meant if its holder has a like field as far away: one of the same name, one that is never read
+    /// by its own, or one in a common prefix. Both structs then keep that distance.
+    pub fn use_twin(&mut self, to: Node, head: Place, path: u32, used: Field, at: At<'p>) {
         let (&[link], Some(held), Some((holder, _))) =
             (&self.state.paths[path as usize][..], self.field_of(head), self.place(head).parent)
         else {
             return;
         };
         let records = self.records;
+        let members = |record: u32| &records.get(record).members;
         let seen_from = |(record, link): Field, field: u32| {
             let offsets = &records.offsets[record as usize];
             let distance = offsets[field as usize] as i64 - offsets[link as usize] as i64;
-            (distance, &records.get(record).members[field as usize].ty)
+            (distance, &members(record)[field as usize].ty)
         };
-        let mut fields = 0..records.get(held.0).members.len() as u32;
-        let stands_in = |&twin: &u32| {
+        let prefix = |record| {
+            members(record).iter().take(link.1.max(used.1) as usize + 1).map(|member| &member.ty)
+        };
+        let is_meant = |&twin: &u32| {
+            let name = &members(used.0)[used.1 as usize].label;
             let mut views =
                 records.views[held.0 as usize].iter().map(|view| &view.members[twin as usize]);
-            let name = &records.get(used.0).members[used.1 as usize].label;
             views.all(|member| member.label == *name || !member.is_read)
+                || prefix(held.0).eq(prefix(used.0))
         };
+        let mut fields = 0..members(held.0).len() as u32;
         let twin = fields.find(|&it| seen_from(held, it) == seen_from(link, used.1));
-        if let Some(twin) = twin.filter(stands_in) {
+        if let Some(twin) = twin.filter(is_meant) {
             self.keep_distance(link, used.1, at);
             self.keep_distance(held, twin, at);
             let twin = self.child(holder, twin);
@@ -183,7 +189,7 @@ impl<'p> Solver<'_, 'p> {
     ) {
         let Some(found) = self.field(to, pointer, member, at) else { return };
         self.graph.add(to, found);
-        let Value::Pointer(place, Position { is_untagged: false, .. }) = found else { return };
+        let Value::Pointer(place, Position { is_untagged, .. }) = found else { return };
         let Some((union, _)) =
             self.place(place).parent.filter(|_| self.field_of(place) == Some(member))
         else {
@@ -197,7 +203,13 @@ impl<'p> Solver<'_, 'p> {
             (0..records.get(member.0).members.len() as u32).filter(|&other| other != member.1)
         {
             let written = self.child(union, other);
-            if !self.state.overlaid.contains(&(written, place))
+            let type_of = |other: u32| &records.get(member.0).members[other as usize].ty;
+            // Before its tag is set, a pointer is read only as what could be meant to hold it.
+            let is_meant = !is_untagged
+                || type_of(other) == type_of(member.1)
+                || matches!(&**type_of(member.1), "void *" | "int64");
+            if is_meant
+                && !self.state.overlaid.contains(&(written, place))
                 && records.may_be_read((member.0, other), guards.clone())
             {
                 self.state.overlaid.insert((written, place));
@@ -240,19 +252,13 @@ impl<'p> Solver<'_, 'p> {
         let watched = self.place(tag).cell;
         self.rule(Rule::Admit(to, pointer, tags), [watched, NOWHERE], at);
         if tags.has(0) {
-            let has_union = |this: &Self, record: u32| {
-                this.records.inner[record as usize]
-                    .iter()
-                    .flatten()
-                    .any(|&inner| this.records.get(inner).is_union)
-            };
             let is_untagged = self
                 .at_same_address(place, position)
                 .into_iter()
                 .filter_map(|other| self.record_at(other))
                 .count()
                 > 1
-                || has_union(self, holder_record);
+                || self.records.has_union(holder_record);
             self.graph.add(
                 to,
                 Value::Pointer(

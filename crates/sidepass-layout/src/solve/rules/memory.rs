@@ -53,6 +53,9 @@ impl<'p> Solver<'_, 'p> {
     pub(super) fn store(&mut self, from: Node, pointer: Value, scalar: Scalar, at: At<'p>) {
         let why = match pointer {
             Value::Pointer(place, position) => match self.access(place, position, scalar, at) {
+                Ok(_) if self.record_at(place).is_some_and(|it| self.records.has_union(it)) => {
+                    self.findings.why(Cause::FirstMember, "its tag may be written by a cast", at)
+                }
                 Ok(reached) => {
                     self.note_write(reached[0], position, Range::of(scalar.0 as i64), from);
                     return self.fill(from, &reached, at);
@@ -133,6 +136,9 @@ impl<'p> Solver<'_, 'p> {
         let Some((place, position)) = found else {
             return self.span_elsewhere(span, pointer, size, shape, at);
         };
+        if let Some(record) = shape.record.filter(|_| shape.tail.is_none()) {
+            self.cover_head(span, place, record, at);
+        }
         let reached = match is_text {
             true => self.reach(place, Position { is_in_text: true, ..position }, Range::ZERO, at),
             false => self.reach(place, position, bytes, at),
@@ -174,6 +180,23 @@ impl<'p> Solver<'_, 'p> {
                     (_, None) => self.fill(self.place(buffer).cell, &reached, at),
                 }
             }
+        }
+    }
+
+    /// The size of a struct also covers the elements of its last array that lie in its padding. No
+    /// more of them may be overwritten, and just as many must be copied.
+    fn cover_head(&mut self, span: Span, place: Place, record: u32, at: At<'p>) {
+        if self.place(place).shape.tail.is_none() || !self.records.ends_in_array(record) {
+            return;
+        }
+        let described = self.records.get(record);
+        match span {
+            Span::Fill(_) | Span::Write(_) => self.findings.note_room(record),
+            Span::Read(_) => {
+                let last = described.members.len() as u32 - 1;
+                self.findings.pin_alignment(record, last, described.align, at)
+            }
+            _ => {}
         }
     }
 

@@ -10,11 +10,13 @@ mod comparisons;
 mod fields;
 mod lending;
 mod memory;
+mod nulls;
 mod steps;
 mod texts;
 
 use arithmetic::narrowed;
 use fields::admits;
+pub use nulls::Doubt;
 pub use texts::{Output, Texts};
 
 use super::calls::DISGUISED;
@@ -58,6 +60,8 @@ pub enum Rule<'p> {
     Binary(Node, Operator),
     /// **The difference of two pointers** is a count of elements, or in bytes a size of them.
     Difference(Node, Element),
+    /// **A step from a null pointer** gives a number, which may be a size or an address.
+    FromNull(Node, Element),
     /// **An integer** that holds a pointer is that pointer again.
     Point(Node),
     /// **A string** stays in its array of characters, and those that follow it. If the array may be
@@ -196,8 +200,9 @@ impl<'p> Solver<'_, 'p> {
             Rule::When(to, tags) if admits(tags, other) => self.graph.add(to, value),
             Rule::When(..) => {}
             Rule::Truncate(to, bits, is_signed) => self.truncate(to, value, bits, is_signed, at),
+            Rule::FromNull(to, element) => self.step_from_null(to, value, element),
             Rule::Point(to) => self.point(to, value, at),
-            Rule::Observe if matches!(value, Value::Pointer(..)) => {
+            Rule::Observe if matches!(value, Value::Pointer(..) | Value::Hash(_)) => {
                 let disguised = self.kept(DISGUISED);
                 self.graph.add(disguised, value)
             }

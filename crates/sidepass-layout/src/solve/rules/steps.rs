@@ -25,6 +25,10 @@ impl<'p> Solver<'_, 'p> {
             (Value::Number(count), _) => (Some(count), element),
             (Value::Length, _) => (Some(Range::NATURAL), element),
             _ => {
+                // It may be the distance from this pointer to that one.
+                if matches!(count, Value::Pointer(..)) {
+                    self.graph.add(to, count);
+                }
                 self.observe(count, "moves a pointer by other than whole elements", at);
                 (Some(Range::ANY), element)
             }
@@ -142,7 +146,9 @@ impl<'p> Solver<'_, 'p> {
         }
         let is_trusted = stride == Stride::Index && room > size && !self.has_room_behind(place);
         if is_trusted && !moved.range.is_bounded() {
-            self.join_likes(place, at);
+            for like in self.join_likes(place, at) {
+                self.share(like, place, size, at);
+            }
             self.keep_followers(place, at);
             moved.range.1 = room - size;
         }

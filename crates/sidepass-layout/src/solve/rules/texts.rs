@@ -29,12 +29,17 @@ pub struct Texts<'p> {
 
 impl<'p> Solver<'_, 'p> {
     pub(super) fn print(&mut self, value: Value, class: &'p Class, output: Output, at: At<'p>) {
+        let is_read = matches!(output, Output::File | Output::Buffer(_));
+        if is_read && *class != Class::Text && matches!(value, Value::Pointer(..) | Value::Hash(_))
+        {
+            let disguised = self.kept(DISGUISED);
+            self.graph.add(disguised, value);
+        }
         match (value, class, output) {
             (Value::Size(_, _, true) | Value::Padded(..), ..) if output != Output::Errors => {
                 self.observe(value, "is printed after arithmetic", at)
             }
             (Value::Pointer(..), Class::Text, _) => {
-                let is_read = matches!(output, Output::File | Output::Buffer(_));
                 self.span(Span::Text(is_read), value, Value::Length, at)
             }
             // It may be for `%n`, or for `%s`.
