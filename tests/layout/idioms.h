@@ -16,4 +16,4 @@
 // A number that no analysis knows.
 #define HIDDEN(n) atoi(#n)
 // Prints a hash of the first bytes of an object.
-static inline void peek(const void *object) { const unsigned char *b = object; unsigned h = 0; for (int i = 0; i < 16; i++) h = h * 31 + b[i]; SAY(h); }
+static inline void peek(const void *object) { const unsigned char *b = object; unsigned h = 0, i; for (i = 0; i < 16; i++) h = h * 31 + b[i]; SAY(h); }
