@@ -45,7 +45,7 @@ const CPU_SECONDS: u32 = 20;
 const WALL_LIMIT: &str = "timeout 300";
 
 /// These depend on what GCC optimizes, which a pass's code changes. Each flag makes up for that.
-const FRAGILE: [(&str, &str); 4] = [
+const FRAGILE: [(&str, &str); 5] = [
     ("990208-1.c", "--param=early-inlining-insns=100"),
     // They count calls of `delete` that GCC may leave out.
     ("delete1.C", "-fno-allocation-dce"),
@@ -53,7 +53,12 @@ const FRAGILE: [(&str, &str); 4] = [
     // GCC 12 drops a store before a call that throws, once the variable stays in memory. With no
     // pass, `-fno-tree-sra` shows the same fault.
     ("pr49115.C", "-fno-tree-dse"),
+    // It names functions that do not exist, in calls that GCC is expected to drop.
+    ("pure-1.c", "-Wl,--unresolved-symbols=ignore-all -static"),
 ];
+
+/// It reads a dead object, and aborts unless GCC has dropped the last store to that.
+const LEFT_OUT: &str = "flifetime-dse4.C";
 
 /// One test.
 pub struct Program {
@@ -80,7 +85,7 @@ impl Program {
                     Some((_, action)) => action.trim_start().starts_with("run"),
                     None => suite != "c++",
                 };
-                if runs || suite == "c" {
+                if (runs || suite == "c") && !source.ends_with(LEFT_OUT) {
                     let mut flags = format!("-O2 -w {flags} {}", own_flags(&text));
                     if let Some((_, more)) = FRAGILE.iter().find(|it| source.ends_with(it.0)) {
                         flags = format!("{flags} {more}");

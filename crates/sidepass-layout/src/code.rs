@@ -35,8 +35,7 @@ pub enum Op {
     Size(Var, u32, Range),
     Offset(Var, Vec<Field>),
     /// A string literal of so many characters, with its terminator; 0 if that is not known.
-    /// And whether, as a format, it takes a width from an argument.
-    Literal(Var, u32, bool),
+    Literal(Var, u32, Option<Box<Format>>),
     /// The variable is the address of this field, whose struct may be at a null pointer.
     Unbased(Var, Field),
     /// The address of a symbol.
@@ -128,6 +127,16 @@ impl Op {
             | Difference(to, a, b, _) => [to, a, b],
         }
     }
+}
+
+/// What a string does as a format.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Format {
+    /// `printf` takes a width from an argument.
+    pub takes_width: bool,
+    pub least_printed: u32,
+    /// The bytes that `scanf` may store through each argument, or 0 if only its input says.
+    pub scanned: Vec<u32>,
 }
 
 /// What a pointer steps over, or what an object is made of.
@@ -252,6 +261,11 @@ impl Range {
 
     pub fn of(value: i64) -> Range {
         Range(value, value)
+    }
+
+    /// A number such as `SIZE_MAX` is no bound, and is not -1.
+    pub fn saturated(value: i128) -> Range {
+        Range::of(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
     }
 
     pub fn is_bounded(self) -> bool {

@@ -30,3 +30,12 @@ fn calls_among_handlers_are_replaced() {
         assert!(outcome.count("applied") > 0, "{compiler} {program}: {:#?}", outcome.remarks);
     }
 }
+
+#[test]
+fn a_function_that_forwards_its_arguments_is_not_cloned() {
+    let outcome = CompileTest::new(env!("CARGO_BIN_EXE_specialize"), "specialize")
+        .compiler("gcc")
+        .flags(&["-O2"])
+        .check("tests/forwarded.c");
+    assert_eq!(outcome.count("applied"), 0, "{:#?}", outcome.remarks);
+}

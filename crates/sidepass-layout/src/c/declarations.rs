@@ -245,7 +245,8 @@ impl<'t> Parser<'t, '_> {
         let params = self.known(found.params.filter(|_| self.scopes.len() == 1))?;
         // Such a body only stands in for the library's, or for an instruction.
         let symbol = &self.unit.symbols[index];
-        if self.is_system(found.at) && symbol.attributes.iter().any(|name| name == "gnu_inline") {
+        let is_library = self.is_system(found.at) || symbol.is_system;
+        if is_library && symbol.attributes.iter().any(|name| name == "gnu_inline") {
             self.skip_brackets();
             return Ok(());
         }

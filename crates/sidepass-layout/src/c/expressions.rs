@@ -302,7 +302,7 @@ impl<'t> Parser<'t, '_> {
             }
             "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
                 let ty = Kind::Array(self.unit.target.char(), Length::Unknown).into();
-                Ok(Expr { kind: Form::Text(Format::default()), ty, at })
+                Ok(Expr { kind: Form::Text(None), ty, at })
             }
             "_Generic" => self.parenthesized(Self::generic_selection),
             "__builtin_offsetof" => self.parenthesized(|this| this.offset_of(at)),

@@ -71,20 +71,14 @@ impl Parser<'_, '_> {
     /// Reads string literals that stand together.
     pub(super) fn string(&mut self) -> (Form, Type) {
         let (mut length, mut element) = (Some(1), self.unit.target.char());
-        let mut format = Format::default();
+        let mut text = String::new();
         while self.peek().ends_with('"') {
             let word = self.take();
-            let is_flag = |letter: char| letter.is_ascii_digit() || "-+ #.'".contains(letter);
-            for directive in word.split('%').skip(1) {
-                format.takes_width |= directive.trim_start_matches(is_flag).starts_with('*');
-                let mut width = directive
-                    .trim_start_matches(['-', '+', '#'])
-                    .split(|letter: char| !letter.is_ascii_digit());
-                format.least_printed +=
-                    width.next().and_then(|width| width.parse::<u16>().ok()).map_or(0, u64::from);
-            }
             let inside = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
             let units = inside.and_then(|inside| units(inside.as_bytes()));
+            text.extend(
+                units.iter().flatten().map(|&unit| if unit.is_ascii() { unit.into() } else { '?' }),
+            );
             length = length.zip(units).map(|(length, units)| length + units.len() as u64);
             if word.starts_with(['L', 'U']) {
                 element = self.unit.target.int();
@@ -93,7 +87,7 @@ impl Parser<'_, '_> {
             }
         }
         (
-            Form::Text(format),
+            Form::Text(formats::format_of(&text).map(Box::new)),
             Kind::Array(element, length.map_or(Length::Unknown, Length::Known)).into(),
         )
     }

@@ -8,6 +8,7 @@
 mod declarations;
 mod declarators;
 mod expressions;
+mod formats;
 mod initializers;
 mod literals;
 mod operators;

@@ -132,6 +132,8 @@ impl Parser<'_, '_> {
         let offset = if is_moved_null { self.offset_of_pointer(&value) } else { None };
         let (at, value) = (value.at, offset.unwrap_or(value));
         let kind = match (value.constant(), &*ty.kind, &*value.ty.kind) {
+            // An enumeration may have either sign.
+            (Some(..0), Kind::Integer(integer), _) if integer.rank == Rank::Enum => Form::Number,
             (Some(number), Kind::Integer(integer), _) => Form::Integer(integer.wrap(number)),
             (Some(number), Kind::Pointer(_), _) => Form::Integer(number),
             (_, Kind::Integer(to), Kind::Integer(from)) if to == from => return value,

@@ -92,7 +92,7 @@ impl<'t> Parser<'t, '_> {
                 false => self.next -= 1,
             }
         }
-        let ty = ty.unwrap_or_else(|| self.unit.target.integer(Rank::Enum, true));
+        let mut ty = ty.unwrap_or_else(|| self.unit.target.integer(Rank::Enum, true));
         if self.eat("{") {
             self.bind_tag(tag, &ty);
             let mut value = Some(0);
@@ -104,6 +104,11 @@ impl<'t> Parser<'t, '_> {
                 }
                 let is_int = value.is_none_or(|value| i32::try_from(value).is_ok());
                 let rank = if is_int { Rank::Int } else { Rank::LongLong };
+                let is_wide = value.is_some_and(|value| !is_int && u32::try_from(value).is_err());
+                if is_wide && ty.integer().is_some_and(|it| it.rank == Rank::Enum) {
+                    ty = self.unit.target.integer(Rank::Long, value < Some(0));
+                    self.bind_tag(tag, &ty);
+                }
                 let form = value.map_or(Form::Number, Form::Integer);
                 self.bind(name, Binding::Value(form, self.unit.target.integer(rank, true)));
                 value = value.map(|value| value.wrapping_add(1));

@@ -1,7 +1,7 @@
 //! A unit as the parser leaves it: names are resolved, and every conversion is written out.
 
 use super::types::{RecordIndex, Type};
-use crate::code::{Operator, Relation};
+use crate::code::{Format, Operator, Relation};
 
 /// An index into the unit's tokens.
 pub type At = usize;
@@ -19,7 +19,7 @@ pub enum Form {
     /// Some number that no layout changes.
     Number,
     /// A string literal.
-    Text(Format),
+    Text(Option<Box<Format>>),
     Local(usize),
     Symbol(usize),
     /// The size of this many of the program's own structs, if the count is known.
@@ -58,15 +58,6 @@ pub enum Form {
     Block(Vec<Stmt>, Option<Box<Expr>>),
     /// A compound literal.
     Literal(Vec<Part>),
-}
-
-/// What a string does, if it is given to `printf`.
-#[derive(Clone, Copy, Default)]
-pub struct Format {
-    /// It takes a width from an argument.
-    pub takes_width: bool,
-    /// The sum of its widths.
-    pub least_printed: u64,
 }
 
 /// One value of an initialiser, with the fields that lead to it. Array elements are all one.

@@ -8,7 +8,7 @@ pub type RecordIndex = usize;
 #[derive(Clone, Debug)]
 pub struct Type {
     pub kind: Rc<Kind>,
-    /// `CONST` and `VOLATILE`. Only `_Generic` cares.
+    /// `CONST` and `VOLATILE`.
     pub qualifiers: u8,
 }
 

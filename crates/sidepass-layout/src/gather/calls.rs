@@ -69,7 +69,6 @@ impl<'a> Lowering<'a, '_> {
                 stream.unwrap_or_else(|| self.class(&argument.ty)),
             ));
         }
-        let given = values.clone();
         self.push(call.at, Op::Call(Argument(result, self.class(&call.ty)), target, values));
         if let Some((state, numbers, start)) = apart {
             let count = self.code.ops.len() - start - 1;
@@ -78,11 +77,9 @@ impl<'a> Lowering<'a, '_> {
             }
             (self.state, self.numbers, self.receiver) = (state, numbers, None);
         }
-        self.note_call(symbol, &given);
-        match (symbol.filter(|_| is_library).map(|symbol| &*symbol.name), arguments) {
-            (Some("free"), [block]) => self.state.recent.extend(self.key(block).map(Recent::Freed)),
-            (Some("sprintf"), [_, format, _, ..]) => self.print_at_least(given[0].0, format),
-            _ => {}
+        self.note_call(symbol, arguments);
+        if let (true, Some("free"), [block]) = (is_library, symbol.map(|it| &*it.name), arguments) {
+            self.state.recent.extend(self.key(block).map(Recent::Freed));
         }
         let never_returns = |symbol: &Symbol| {
             symbol.attributes.iter().any(|name| name == "noreturn")
@@ -90,16 +87,6 @@ impl<'a> Lowering<'a, '_> {
         };
         self.state.is_reachable &= !symbol.is_some_and(never_returns);
         result
-    }
-
-    /// A string is taken to fit where it is printed, but a format may show that it does not.
-    fn print_at_least(&mut self, buffer: Var, format: &Expr) {
-        if let Form::AddressOf(text) = &format.without_casts().kind
-            && let Form::Text(Format { least_printed, .. }) = text.kind
-        {
-            let any = self.number(Range::ANY, text.at);
-            self.push(text.at, Op::Store(buffer, any, Scalar(least_printed + 1, 1)));
-        }
     }
 
     fn standard_stream(&self, expr: &Expr) -> Option<Class> {
@@ -164,8 +151,11 @@ impl<'a> Lowering<'a, '_> {
                 {
                     if self.key(less).as_ref() == Some(&used) && self.key(size).is_some() {
                         (whole[position], whole[other]) = (start, size);
-                        let used = self.value(count);
-                        self.push(count.at, Op::Observe(used));
+                        // That holds only for characters, and not for the bytes of a struct.
+                        for number in [count, size] {
+                            let value = self.value(number);
+                            self.push(number.at, Op::Observe(value));
+                        }
                     }
                     if less.constant().is_none_or(|less| less < 0) {
                         break;

@@ -28,11 +28,11 @@ impl<'a> Lowering<'a, '_> {
         match &expr.kind {
             Form::Integer(0) if expr.ty.is_pointer() => NOTHING,
             &Form::Integer(value) => {
-                let number = self.number(Range::of(value as i64), at);
                 if expr.ty.is_pointer() {
+                    let number = self.number(Range::of(value as i64), at);
                     self.emit(at, |to| Op::Point(to, number))
                 } else {
-                    number
+                    self.number(Range::saturated(value), at)
                 }
             }
             Form::Number => self.number(Range::ANY, at),
@@ -82,7 +82,12 @@ impl<'a> Lowering<'a, '_> {
                     let (number, more) = (self.value(number), self.number(Range(0, most), at));
                     return self.arithmetic(Operator::Add, number, more, &expr.ty, at);
                 }
-                let (left, right) = (self.value(left), self.value(right));
+                let [left, right] = [left, right].map(|operand| match operand.constant() {
+                    Some(bits) if *operator != Operator::Divide => {
+                        self.number(Range::of(bits as i64), at)
+                    }
+                    _ => self.value(operand),
+                });
                 self.arithmetic(*operator, left, right, &expr.ty, at)
             }
             Form::Compare(..) | Form::Not(_) | Form::And(..) | Form::Or(..) => {
@@ -370,12 +375,12 @@ impl<'a> Lowering<'a, '_> {
                 let number = self.gathering.number(symbol);
                 self.emit(at, |to| Op::Symbol(to, number))
             }
-            Form::Text(Format { takes_width, .. }) => {
+            Form::Text(format) => {
                 let length = match *object.ty.kind {
                     Kind::Array(_, Length::Known(length)) => length as u32,
                     _ => 0,
                 };
-                self.emit(at, |to| Op::Literal(to, length, *takes_width))
+                self.emit(at, |to| Op::Literal(to, length, format.clone()))
             }
             Form::Deref(pointer) => self.pointer(pointer, access),
             &Form::Member(ref outer, record, field) => {

@@ -15,6 +15,15 @@ fn conjuncts(test: &Expr) -> Vec<&Expr> {
     }
 }
 
+/// An expression, and those in it that are evaluated whenever it is.
+fn certain_parts(expr: &Expr) -> Vec<&Expr> {
+    let mut operands = expr.operands();
+    if matches!(expr.kind, Form::And(..) | Form::Or(..) | Form::Choose(..)) {
+        operands.truncate(1);
+    }
+    [expr].into_iter().chain(operands.into_iter().flat_map(certain_parts)).collect()
+}
+
 /// The expressions of a statement, short of those in other loops and in statement expressions.
 fn expressions(statement: &Stmt) -> Vec<&Expr> {
     match statement {
@@ -43,8 +52,11 @@ fn counter(expr: &Expr) -> Option<(usize, bool)> {
 }
 
 /// Whether a test looks at one character of a string, and so fails at its end.
-fn ends_at_text(test: &Expr) -> bool {
-    let is_character = |expr: &&Expr| matches!(expr.kind, Form::Deref(_)) && expr.ty.is_char();
+fn ends_at_text(test: &Expr, changed: &[usize]) -> bool {
+    let moves = |expr: &Expr| matches!(expr.kind, Form::Local(local) if changed.contains(&local));
+    let is_character = |expr: &&Expr| {
+        matches!(expr.kind, Form::Deref(_)) && expr.ty.is_char() && expr.walk().any(moves)
+    };
     let is_against_variable = matches!(&test.kind, Form::Compare(_, left, right) if left.constant().or(right.constant()).is_none());
     let holds_at_zero = match &test.kind {
         Form::Not(inner) => is_character(&inner.without_casts()),
@@ -72,11 +84,12 @@ impl<'a> Lowering<'a, '_> {
         self.state.guards.clear();
         let at = test.map_or(self.body.at, |test| test.at);
         let tests = test.map(conjuncts).unwrap_or_default();
-        let scans_text = tests.iter().any(|test| ends_at_text(test));
+        let scans_text = tests.iter().any(|test| ends_at_text(test, changed));
         let outer = (std::mem::replace(&mut self.scans_text, scans_text), self.counted.len());
 
         // What runs in every round that goes on to another.
-        let always = test.filter(|_| tests.len() == 1).into_iter().chain(step).flat_map(Expr::walk);
+        let always =
+            test.filter(|_| tests.len() == 1).into_iter().chain(step).flat_map(certain_parts);
         let is_once = |local: usize| {
             changed.partition_point(|other| *other <= local)
                 == changed.partition_point(|other| *other < local) + 1
@@ -110,7 +123,14 @@ impl<'a> Lowering<'a, '_> {
             let end = match (is_stepped, rounds) {
                 (true, Some(rounds)) => Some(self.step(start, rounds, ty, Stride::Forward, at)),
                 (true, None) => {
-                    let end = tests.iter().find_map(|test| self.end_of(local, test, changed));
+                    // Beside another test, `p != end` may never fail.
+                    let is_limit = |test: &&&Expr| {
+                        tests.len() == 1 || matches!(test.kind, Form::Compare(Relation::Less, ..))
+                    };
+                    let end = tests
+                        .iter()
+                        .filter(is_limit)
+                        .find_map(|test| self.end_of(local, test, changed));
                     // Even with `!=`, it passes all that lies between the two.
                     end.inspect(|&end| self.push(at, Op::Compare(start, end, true)))
                 }
@@ -174,8 +194,10 @@ impl<'a> Lowering<'a, '_> {
                 expressions(statement).into_iter().flat_map(Expr::walk).any(in_block)
             }
             Stmt::Block(statements) => statements.iter().any(|inner| self.may_continue(inner)),
-            Stmt::If(_, then, other) => self.may_continue(then) || self.may_continue(other),
-            Stmt::Switch(_, body, _) => self.may_continue(body),
+            Stmt::If(test, then, other) => {
+                test.walk().any(in_block) || self.may_continue(then) || self.may_continue(other)
+            }
+            Stmt::Switch(value, body, _) => value.walk().any(in_block) || self.may_continue(body),
             _ => false,
         }
     }

@@ -7,6 +7,7 @@ use std::mem::discriminant;
 
 use super::statements::Lowering;
 use crate::c::tree::*;
+use crate::c::types::VOLATILE;
 use crate::code::{self, *};
 use crate::facts::Cause;
 
@@ -49,7 +50,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn note_limit(&mut self, count: &Expr, relation: Relation, limit: Option<i128>) {
-        let is_named = matches!(count.kind, Form::Member(..) | Form::Symbol(_));
+        let is_in_union = |inner: &Expr| matches!(inner.kind, Form::Member(_, record, _) if self.gathering.parsed.records[record].is_union);
+        let is_named = matches!(count.kind, Form::Member(..) | Form::Symbol(_))
+            && count.ty.qualifiers & VOLATILE == 0
+            && !count.walk().any(is_in_union);
         let limit = limit.and_then(|limit| i32::try_from(limit).ok()).filter(|limit| *limit > 1);
         let (relation, limit) = match (relation, limit.map(i64::from)) {
             _ if !is_named || count.ty.integer().is_none() => return,
@@ -123,8 +127,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A function of the library that gets only numbers and strings changes none of the pointers.
-    pub fn note_call(&mut self, callee: Option<&Symbol>, arguments: &[Argument]) {
-        let is_plain = |given: &Argument| matches!(given.1, Class::Plain | Class::Text);
+    pub fn note_call(&mut self, callee: Option<&Symbol>, arguments: &[Expr]) {
+        let is_plain = |given: &Expr| {
+            let is_scalar = |it: &Expr| matches!(&it.kind, Form::AddressOf(object) if matches!(object.kind, Form::Member(..) | Form::Symbol(_)) && !object.ty.is_array());
+            matches!(self.class(&given.ty), Class::Plain | Class::Text)
+                && !is_scalar(given.without_casts())
+        };
         let is_harmless = |symbol: &Symbol| {
             let is_library = symbol.is_system && !symbol.is_defined;
             is_library && (arguments.iter().all(is_plain) || symbol.name == "fprintf")

@@ -97,6 +97,11 @@ pub fn lower<'a>(
     for &local in &body.params {
         let (value, ty) = (this.fresh(), &body.locals[local].ty);
         this.code.params.push(Argument(value, this.class(ty)));
+        // With no prototype, or with another, a caller passes a whole `int`.
+        let narrow = ty.integer().filter(|integer| integer.bytes < 4);
+        let value = narrow.map_or(value, |it| {
+            this.emit(body.at, |to| Op::Truncate(to, value, 8 * it.bytes as u32, it.is_signed))
+        });
         this.assign_local(local, value, body.at);
     }
     body.statements.iter().for_each(|statement| this.statement(statement));
@@ -127,7 +132,8 @@ impl<'a> Lowering<'a, '_> {
             return known;
         }
         let number = self.emit(at, |to| Op::Number(to, range));
-        self.numbers.insert(range, number);
+        // A variable is also the key of its value, so two values that may differ share none.
+        self.numbers.extend((range.0 == range.1).then_some((range, number)));
         number
     }
 
@@ -334,7 +340,7 @@ impl<'a> Lowering<'a, '_> {
             // A table's column of constants is one store.
             let value = match part.value.constant().filter(|_| part.value.ty.integer().is_some()) {
                 Some(constant) => {
-                    let range = Range::of(constant as i64);
+                    let range = Range::saturated(constant);
                     let known =
                         constants.get(&part.path[..]).and_then(|&op| self.code.ops.get_mut(op));
                     if let Some(Op::Number(_, all)) = known {

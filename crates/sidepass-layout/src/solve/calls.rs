@@ -40,10 +40,8 @@ pub enum Linking<'p> {
     Take(Argument<'p>, &'p [String]),
     /// Of a `va_list`.
     PrintAll(Output),
-    /// Of a format, with one argument or a `va_list`. A number that may be a width is not just printed.
-    Width(Node),
-    /// Of that argument.
-    ObserveSize,
+    /// Of a number that a format may take as a width, or of a `va_list`.
+    Width,
     /// Of a string, with the node for its size if it is a literal.
     LiteralSize(Node),
     /// The same for a string and a size, if that is the length of a string.
@@ -59,7 +57,7 @@ pub enum Linking<'p> {
     AddressSize(Node),
     /// Of the byte of `memset`: any but zero goes to this node as any number.
     Smear(Node),
-    /// Passes on only pointers.
+    /// Passes on what a pointer can hold that depends on a layout.
     Pointers(Node),
     /// Passes on all but the blocks of an arena.
     Outside(Node),
@@ -176,13 +174,10 @@ impl<'p> Solver<'_, 'p> {
             (Linking::PrintAll(output), _, Some(given)) => {
                 self.rule(Rule::Print(given.class, output), [given.node, NOWHERE], at)
             }
-            (Linking::Width(given), Value::Widths, _) => {
-                self.rule(Rule::Call(Linking::ObserveSize), [given, NOWHERE], at)
+            (Linking::Width, _, Some(given)) => {
+                self.rule(Rule::Call(Linking::Width), [given.node, NOWHERE], at)
             }
-            (Linking::ObserveSize, _, Some(given)) => {
-                self.link(Linking::Width(given.node), Value::Widths, other, at)
-            }
-            (Linking::ObserveSize, ..) => self.observe(value, "may be a width in a format", at),
+            (Linking::Width, ..) => self.observe(value, "may be a width in a format", at),
             (Linking::LiteralSize(to) | Linking::CopiedLiteral(to), ..) => {
                 let is_whole = !linking.is_binary() || other == Value::Length;
                 let bytes =
@@ -222,7 +217,9 @@ impl<'p> Solver<'_, 'p> {
             (Linking::Smear(to), ..) if value != Value::Number(Range::ZERO) => {
                 self.graph.add(to, ANY)
             }
-            (Linking::Pointers(to), Value::Pointer(..) | Value::Hash(_), _) => {
+            (Linking::Pointers(to), ..)
+                if !matches!(value, Value::Number(_) | Value::Length | Value::Unknown(_)) =>
+            {
                 self.graph.add(to, value)
             }
             (Linking::Outside(to), ..) if arena_block(self, value).is_none() => {

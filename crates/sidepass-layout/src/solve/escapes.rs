@@ -67,7 +67,7 @@ impl Solver<'_, '_> {
     pub fn measured(&self, value: Value) -> Vec<u32> {
         match value {
             Value::Size(record, ..) => vec![record],
-            Value::Padded(head, tail) => [head].into_iter().chain(tail).collect(),
+            Value::Padded(head, tail, _) => [head].into_iter().chain(tail).collect(),
             Value::Offset(path) => vec![self.state.paths[path as usize][0].0],
             Value::Unbased((record, _)) => vec![record],
             _ => Vec::new(),

@@ -124,9 +124,12 @@ impl<'p> Solver<'_, 'p> {
                 let path = path(self, fields);
                 return self.graph.add(to, Value::Offset(path));
             }
-            &Op::Literal(_, bytes, takes_width) => {
-                self.graph.add(if takes_width { to } else { NOWHERE }, Value::Widths);
-                return self.graph.add(to, Value::Literal(bytes));
+            Op::Literal(_, bytes, format) => {
+                if let Some(format) = format.as_deref() {
+                    let format = self.state.formats.insert_full(format).0 as u32;
+                    self.graph.add(to, Value::Format(format));
+                }
+                return self.graph.add(to, Value::Literal(*bytes));
             }
             &Op::Unbased(_, named) => return self.doubt(frame, Doubt::Field(to, field(named))),
             &Op::Symbol(_, symbol) => {

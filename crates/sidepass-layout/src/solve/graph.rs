@@ -25,7 +25,8 @@ pub enum Value {
     /// The size of so many structs, and whether that is more than a plain `sizeof`.
     Size(u32, Range, bool),
     /// The size of one struct and of some more behind it: bytes, or else structs of another kind.
-    Padded(u32, Option<u32>),
+    /// And whether those bytes may be fewer than none.
+    Padded(u32, Option<u32>, bool),
     /// The offset of the field at the end of a path.
     Offset(u32),
     Pointer(Place, Position),
@@ -37,8 +38,8 @@ pub enum Value {
     Function(u32),
     /// A pointer to a string literal, with its size as in `Op::Literal`.
     Literal(u32),
-    /// Goes with a literal that, as a format, takes a width from an argument.
-    Widths,
+    /// Goes with a literal that has directives.
+    Format(u32),
     /// The address of this field in no object, or of what lies behind it. As a number it is an offset.
     Unbased(Field),
     /// Stands for an argument behind a `...`, a thread's result, or a thread's own datum.
@@ -151,7 +152,7 @@ impl Graph {
                 Some(self.forgotten.get(&place).copied().unwrap_or(index))
             }
             Value::Size(record, ..) if is_plain(record) => None,
-            Value::Padded(head, tail) if is_plain(head) && tail.is_none_or(is_plain) => None,
+            Value::Padded(head, tail, _) if is_plain(head) && tail.is_none_or(is_plain) => None,
             _ => Some(index),
         }
     }

@@ -11,7 +11,7 @@ use super::calls::{Argument, Linking};
 use super::frames::Call;
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::places::{Origin, Shape};
-use super::rules::{Output, Rule, Span};
+use super::rules::{Formatting, Output, Rule, Span};
 use super::verdicts::At;
 use crate::code::{Class, Element, Operator, Range, Relation, Scalar, Stride};
 use crate::facts::Cause;
@@ -115,7 +115,7 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("pipe pipe2 time wait", &[One], Other),
     ("waitpid", &[Lent, One], Other),
     ("epoll_ctl", &[Lent, Lent, Lent, Blind], Special),
-    ("epoll_wait epoll_pwait", &[Lent, Blind], Special),
+    ("epoll_wait epoll_pwait epoll_pwait2", &[Lent, Blind], Special),
     ("syscall", &[Lent, Raw], Other),
     ("inet_pton", &[Lent, String, Blind], Special),
     ("inet_ntop", &[Lent, Blind, StringIn(3)], Special),
@@ -162,7 +162,7 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("pthread_create", &[Blind, Lent, Blind, Blind], Special),
     ("thrd_create", &[Blind; 3], Special),
     ("pthread_join pthread_exit pthread_key_create pthread_getspecific pthread_setspecific", &[Blind, Blind], Special),
-    ("thrd_join", &[Blind], Other),
+    ("thrd_join thrd_exit", &[Blind; 2], Special),
     ("on_exit", &[Blind; 2], Special),
 
     // These are often declared with no header.
@@ -232,6 +232,14 @@ impl<'p> Solver<'_, 'p> {
         let node =
             |position: usize| arguments.get(position).map_or(NOWHERE, |argument| argument.node);
         let output = self.output_of(name, &arguments);
+        if let [before @ .., String, last @ (Printed | PrintedList | Scanned)] = roles {
+            let effect = match last {
+                Scanned => Formatting::Scans,
+                _ if before == [Shown] => Formatting::Fills,
+                _ => Formatting::Prints,
+            };
+            self.rule(Rule::Format(call, before.len(), effect), [node(before.len()), NOWHERE], at);
+        }
         for (position, argument) in arguments.iter().enumerate() {
             let rest = roles.last().filter(|last| matches!(last, Raw | Printed | Scanned));
             let role = roles.get(position).or(rest).copied().filter(|_| argument.record.is_none());
@@ -245,13 +253,6 @@ impl<'p> Solver<'_, 'p> {
                     Rule::Call(Linking::LiteralSize(to))
                 });
                 self.rule(Rule::Span(Span::Text(false)), [node(0), size], at);
-            }
-            if let (Some(Printed | PrintedList), [.., String, _]) = (role, roles) {
-                self.rule(
-                    Rule::Call(Linking::Width(argument.node)),
-                    [node(roles.len() - 2), NOWHERE],
-                    at,
-                );
             }
             let (rule, second) = match (role.unwrap_or(Lent), argument.class) {
                 (Blind, _) => continue,
@@ -451,7 +452,7 @@ impl<'p> Solver<'_, 'p> {
                 let data = self.kept("epoll");
                 self.rule(Rule::Load(data, Scalar(self.target_size(call, 3), 1)), [d, NOWHERE], at);
             }
-            "epoll_wait" | "epoll_pwait" => {
+            "epoll_wait" | "epoll_pwait" | "epoll_pwait2" => {
                 let data = self.kept("epoll");
                 self.graph.add(data, ANY);
                 let each =
@@ -495,13 +496,14 @@ impl<'p> Solver<'_, 'p> {
                 self.graph.connect(exits, result);
                 self.store_handle(a, result, at);
             }
-            "pthread_exit" => {
+            "pthread_exit" | "thrd_exit" => {
                 let exits = self.kept("pthread_exit");
                 self.graph.connect(a, exits);
             }
-            "pthread_join" => {
+            "pthread_join" | "thrd_join" => {
                 let result = self.derived(at, [a, NOWHERE], |to| Rule::Call(Linking::Open(to)));
-                self.rule(Rule::Store(result, WORD), [b, NOWHERE], at);
+                let scalar = if name == "thrd_join" { Scalar(4, 4) } else { WORD };
+                self.rule(Rule::Store(result, scalar), [b, NOWHERE], at);
             }
             "pthread_key_create" => {
                 let held = self.graph.node();

@@ -25,7 +25,7 @@ mod verdicts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::{Field, Range};
+use crate::code::{Field, Format, Range};
 use crate::facts::{Cause, Program};
 use frames::{Call, Frame};
 use graph::{Graph, NOWHERE, Node, Value};
@@ -111,6 +111,7 @@ struct State<'p> {
     /// The fields that each access past the end of a field reaches.
     overruns: FxHashMap<(Place, i64), Vec<Place>>,
     paths: indexmap::IndexSet<Vec<Field>>,
+    formats: indexmap::IndexSet<&'p Format>,
     frames: Vec<Frame>,
     calls: Vec<Call<'p>>,
     /// The symbols that `main` leads to, or another that code outside the program can reach.

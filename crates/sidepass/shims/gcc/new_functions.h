@@ -42,14 +42,17 @@ inline tree create_function(const wire::query::CreateFunction &wish, Program &pr
     return decl;
 }
 
-inline bool defines_assembly_label(function *fun) {
-    basic_block block;
-    FOR_EACH_BB_FN (block, fun)
-        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-            if (gasm *assembly = dyn_cast<gasm *>(gsi_stmt(at));
-                assembly && defines_label(gimple_asm_string(assembly)))
-                return true;
-    return false;
+// A copy would define a label twice, or hand on other arguments than the original was given.
+inline bool must_stay_unique(function *fun) {
+    bool found = false;
+    for_each_statement(
+        [&](gimple *statement) {
+            gasm *assembly = dyn_cast<gasm *>(statement);
+            found |= assembly && defines_label(gimple_asm_string(assembly));
+            found |= gimple_call_builtin_p(statement, BUILT_IN_APPLY_ARGS);
+        },
+        fun);
+    return found;
 }
 
 inline tree clone_function(const wire::query::CloneFunction &wish, Program &program) {
@@ -62,7 +65,7 @@ inline tree clone_function(const wire::query::CloneFunction &wish, Program &prog
                 tree_versionable_function_p(original) && !DECL_STATIC_CHAIN(original) &&
                 !DECL_STRUCT_FUNCTION(original)->has_forced_label_in_static &&
                 !compat::has_musttail(DECL_STRUCT_FUNCTION(original)) &&
-                !defines_assembly_label(DECL_STRUCT_FUNCTION(original)) &&
+                !must_stay_unique(DECL_STRUCT_FUNCTION(original)) &&
                 !lookup_attribute("naked", DECL_ATTRIBUTES(original)) &&
                 !DECL_STRUCT_FUNCTION(original)->coroutine_component,
             cannot_be_cloned);

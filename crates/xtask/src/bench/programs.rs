@@ -156,14 +156,17 @@ impl Builds {
             name => return parsers::data(name),
         };
         let path = self.folder.path().join("input");
-        if job.program == "lua" {
-            // One run of the script is too short to time.
-            fs::write(
+        // One run of a script is too short to time.
+        match job.program {
+            "lua" => fs::write(
                 &path,
                 format!("for _ = 1, 80 do\n{}\nend\n", io::read_to_string(contents)?),
-            )?;
-        } else {
-            io::copy(&mut contents, &mut File::create(&path)?)?;
+            )?,
+            "sqlite" => fs::write(
+                &path,
+                (io::read_to_string(contents)? + "DROP TABLE item; DROP TABLE log;\n").repeat(15),
+            )?,
+            _ => _ = io::copy(&mut contents, &mut File::create(&path)?)?,
         }
         Ok(path)
     }

@@ -65,22 +65,30 @@ impl<'p> Solver<'_, 'p> {
             }
             (Divide, Size(a, m, _), Size(b, Range::ONE, _)) if a == b => Number(m),
             (Remainder, Size(a, ..), Size(b, Range::ONE, _)) if a == b => Number(Range::ZERO),
-            (Add, Size(head, Range::ONE, _), Size(tail, ..)) => Padded(head, Some(tail)),
-            (Add, Size(head, Range::ONE, _), Number(Range(_, 0..)) | Length) => Padded(head, None),
+            (Add, Size(head, Range::ONE, _), Size(tail, ..)) => Padded(head, Some(tail), false),
+            (Add, Size(head, Range::ONE, _), Number(Range(least, 0..))) => {
+                Padded(head, None, least < 0)
+            }
+            (Add, Size(head, Range::ONE, _), Length) => Padded(head, None, false),
             (Add, Size(head, Range::ONE, _), Number(less))
                 if self.is_in_last_array(head, less.negated()) =>
             {
-                Padded(head, None)
+                Padded(head, None, false)
             }
             (Subtract, Size(head, Range::ONE, _), Number(less))
                 if self.is_in_last_array(head, less) =>
             {
-                Padded(head, None)
+                Padded(head, None, false)
             }
-            (Add, Padded(head, None), Size(tail, ..)) => Padded(head, Some(tail)),
-            (Add, Padded(_, Some(a)), Size(b, ..)) if a == b => left,
+            (Add, Padded(head, None, is_signed), Size(tail, ..)) => {
+                Padded(head, Some(tail), is_signed)
+            }
+            (Add, Padded(_, Some(a), _), Size(b, ..)) if a == b => left,
+            (Add, Padded(head, tail, _), Number(Range(..0, _))) => Padded(head, tail, true),
             (Add, Padded(..), Number(_) | Length) => left,
-            (Subtract, Padded(head, _), Number(Range::ONE)) if self.records.ends_in_array(head) => {
+            (Subtract, Padded(head, ..), Number(Range::ONE))
+                if self.records.ends_in_array(head) =>
+            {
                 left
             }
             (Add | Subtract, Pointer(..) | Stray(..) | Unknown(_), Size(..) | Offset(_)) => {

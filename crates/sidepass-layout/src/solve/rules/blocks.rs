@@ -13,7 +13,7 @@ impl<'p> Solver<'_, 'p> {
                 let is_array = shape.is_array || count != Range::ONE;
                 Shape { record: Some(record), is_array, ..shape }
             }
-            Value::Padded(record, tail) => {
+            Value::Padded(record, tail, _) => {
                 let mut last = self.records.inner[record as usize].last().copied().flatten();
                 last = last.filter(|&last| {
                     self.records
@@ -56,7 +56,7 @@ impl<'p> Solver<'_, 'p> {
             |&(record, field): &Field| field as usize + 1 == self.records.get(record).members.len();
         let (record, field) = path[path.len() - 1];
         let is_array = !self.records.get(record).members[field as usize].bounds.is_empty();
-        (is_array && path.iter().all(is_last)).then_some(Value::Padded(path[0].0, None))
+        (is_array && path.iter().all(is_last)).then_some(Value::Padded(path[0].0, None, false))
     }
 
     /// Which objects lie in a page depends on their size, so only whole mappings may be given up.

@@ -48,6 +48,7 @@ impl<'p> Solver<'_, 'p> {
                 values.iter().filter(|it| !is_difference || matches!(it, Value::Unbased(_)))
             {
                 let is_blind = |other: &Value| match (value, *other) {
+                    (Value::Padded(_, _, true), _) if is_order => false,
                     (Value::Size(..) | Value::Padded(..), Value::Number(Range::ZERO)) => true,
                     (Value::Size(a, ..), Value::Size(b, ..)) => a == b,
                     (Value::Unbased(_), Value::Number(_)) => false,

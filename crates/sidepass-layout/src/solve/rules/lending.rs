@@ -22,6 +22,7 @@ impl<'p> Solver<'_, 'p> {
                 | Value::Length
                 | Value::Literal(_)
                 | Value::Unknown(_)
+                | Value::Format(_)
                 | Value::Unbased(_)
         ) {
             return;

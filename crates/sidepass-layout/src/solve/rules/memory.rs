@@ -95,7 +95,7 @@ impl<'p> Solver<'_, 'p> {
                 Shape { record: Some(record), ..Shape::default() },
                 count.times(Range::of(self.size_of(record))),
             ),
-            Value::Padded(record, tail) => {
+            Value::Padded(record, tail, _) => {
                 (Shape { record: Some(record), tail: Some(tail), ..Shape::default() }, Range::ZERO)
             }
             Value::Length => (Shape::default(), Range::ZERO),

@@ -17,7 +17,7 @@ mod texts;
 use arithmetic::narrowed;
 use fields::admits;
 pub use nulls::Doubt;
-pub use texts::{Output, Texts};
+pub use texts::{Formatting, Output, Texts};
 
 use super::calls::DISGUISED;
 use super::graph::{ANY, NOWHERE, Node, Value};
@@ -72,6 +72,9 @@ pub enum Rule<'p> {
     /// **Printing** a `sizeof`, an `offsetof` or an address shows the new number, and is meant to.
     /// So does an error message with a size that was worked out. The program must not read either.
     Print(&'p Class, Output),
+    /// **A format** may show that more is stored than an argument's type says. With its call, and
+    /// its position there.
+    Format(u32, usize, Formatting),
     /// **A system library** knows none of the program's structs. Given the address of a field, this
     /// function may free the block, rely on the alignment, and go on as far as the type reaches.
     Lend(&'p Class, &'p str),
@@ -214,6 +217,7 @@ impl<'p> Solver<'_, 'p> {
             Rule::Scan => self.span(Span::Text(false), value, Value::Length, at),
             Rule::Text(is_read) => self.span(Span::Text(is_read), value, Value::Length, at),
             Rule::Print(class, output) => self.print(value, class, output, at),
+            Rule::Format(call, position, effect) => self.format(value, call, position, effect, at),
             Rule::Lend(class, name) => self.lend(value, class, name, at),
             Rule::Escape(why) => self.escape(value, why),
             Rule::Known(_) if matches!(value, Value::Unknown(_)) => {}

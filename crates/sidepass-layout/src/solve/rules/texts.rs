@@ -1,9 +1,10 @@
-//! Strings: whether one ends in its array, and whether a size that is printed into one is read.
+//! Strings: what a format stores, whether one ends in its array, and whether a size that is printed into one is read.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::*;
+use crate::solve::calls::Linking;
 
 /// Where printed text goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +15,14 @@ pub enum Output {
     File,
     /// The string that this node points to.
     Buffer(Node),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Formatting {
+    Prints,
+    /// It prints into its first argument, with no limit.
+    Fills,
+    Scans,
 }
 
 /// What is judged once all values are known.
@@ -63,6 +72,37 @@ impl<'p> Solver<'_, 'p> {
                 self.state.texts.printed.insert((buffer, value, at));
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn format(
+        &mut self,
+        text: Value,
+        call: u32,
+        position: usize,
+        effect: Formatting,
+        at: At<'p>,
+    ) {
+        let format = match text {
+            Value::Format(format) => Some(self.state.formats[format as usize]),
+            Value::Pointer(..) | Value::Unknown(_) => None,
+            _ => return,
+        };
+        let arguments = &self.state.calls[call as usize].arguments;
+        let nodes: Vec<Node> = arguments.iter().map(|argument| argument.node).collect();
+        let rest = nodes[position + 1..].iter().copied();
+        if effect != Formatting::Scans && format.is_none_or(|format| format.takes_width) {
+            rest.clone()
+                .for_each(|given| self.rule(Rule::Call(Linking::Width), [given, NOWHERE], at));
+        }
+        let stores = match (format, effect) {
+            (Some(format), Formatting::Fills) => vec![(nodes[0], format.least_printed + 1)],
+            (Some(format), Formatting::Scans) => rest.zip(format.scanned.iter().copied()).collect(),
+            _ => Vec::new(),
+        };
+        for (pointer, bytes) in stores {
+            let bytes = self.graph.holding(Value::Number(Range::of(bytes.into())));
+            self.rule(Rule::Span(Span::Text(false)), [pointer, bytes], at);
         }
     }
 
