@@ -268,7 +268,7 @@ struct subject { char tag; long value; char live; long count; char text[]; };
 static char *make(const char *t) { struct subject *s = malloc(sizeof *s + strlen(t) + 1); SET(s, 1); return strcpy(s->text, t); }
 static struct subject *header(char *t) { return (struct subject *)(t - offsetof(struct subject, text)); }
 int main(void) { char *t = make("abc"); puts(t), SHOW(header(t)); free(header(t)); }
-//// copied-by-a-bounded-helper
+//// copied-by-a-bounded-helper?
 struct subject { char name[12]; char tag; long value; char live; long count; };
 static void copy(char *to, const char *from, size_t size) { size_t i; for (i = 0; i + 1 < size && from[i]; i++) to[i] = from[i]; to[i] = 0; }
 static void upper(char *s) { for (; *s; ++s) if (*s >= 'a') *s -= 32; }
@@ -516,7 +516,7 @@ int main(void) { struct subject s; SET(&s, 1); logf_("%p %zu %ld %s\n", &s, size
 //// memory-used-reported
 struct subject { BODY };
 int main(void) { int n = HIDDEN(9); struct subject *s = malloc(n * sizeof *s); SET(s, 1), SHOW(s); fprintf(stderr, "%zu bytes\n", n * sizeof *s); }
-//// name-from-a-table
+//// name-from-a-table?
 struct subject { char tag; char name[16]; long value; char live; long count; };
 static const char *names[] = {"one", "three"};
 int main(int argc, char **argv) { struct subject *s = calloc(1, sizeof *s); SET(s, 1); size_t n = strlen(names[argc]); if (n >= sizeof s->name) n = sizeof s->name - 1; memcpy(s->name, names[argc], n); s->name[n] = 0; snprintf(s->name + n, sizeof s->name - n, "%d", 4); strcat(s->name, "!"); puts(s->name), SHOW(s); }

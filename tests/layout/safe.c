@@ -923,3 +923,7 @@ int main(void) { struct subject s; SET(&s, 1), strncpy(s.name, "short", sizeof s
 struct subject { BODY };
 static void report(FILE *out) { fprintf(out, "%zu\n", sizeof(struct subject)); }
 int main(void) { struct subject s; SET(&s, 1), SHOW(&s), report(stderr); }
+//// changed-in-place
+#include <ctype.h>
+struct subject { char name[8]; BODY };
+int main(void) { struct subject s; SET(&s, 1), strcpy(s.name, "short"); for (char *p = s.name; *p; p++) *p = toupper(*p); puts(s.name), SHOW(&s); }

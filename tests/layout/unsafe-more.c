@@ -312,3 +312,154 @@ int main(void) { int n = HIDDEN(3); struct subject *s = calloc(1, n * sizeof *s 
 //// string-behind-an-array
 struct subject { BODY };
 int main(void) { int n = HIDDEN(3); struct subject *s = calloc(1, n * sizeof *s + 40); SET(s + 2, 1), SHOW(s + 2); char *t = (char *)(s + n); strcpy(t, "abcdefghijklmnopqrstuvwxyz"); SHOW(s + n); }
+//// sscanf-wide
+struct subject { short a, b; long v; char u; long w; char z; };
+int main(void) { struct subject s = {9, 9}; sscanf("65537", "%d", &s.a); SAY(s.b); SAY(s.u); }
+//// skip-header-memcpy
+struct subject { BODY };
+void cp(char *d, char *f, size_t size, size_t skip) { memcpy(d + skip, f + skip, size - skip); }
+int main(void) { struct subject s, t; SET(&s, 1); SET(&t, 2); cp((char *)&s, (char *)&t, sizeof s, 8); SHOW(&s); }
+//// skip-trailer-memset
+struct subject { BODY };
+void clear(void *o, size_t size, int k) { memset((char *)o + k, 0, size - k - 8); }
+int main(void) { struct subject s; SET(&s, 1); clear(&s, sizeof s, 0); SHOW(&s); }
+//// debt-counter
+struct subject { BODY };
+long debt;
+int main(void) { debt = HIDDEN(-100); int n = 0; do { free(malloc(sizeof(struct subject))); debt += sizeof(struct subject); n++; } while (debt <= 0); SAY(n); }
+//// debt-once
+struct subject { BODY };
+int main(void) { long over = sizeof(struct subject) + HIDDEN(-28); puts(over > 0 ? "big" : "fits"); }
+//// debt-negated
+struct subject { BODY };
+int fits(int room) { return (long)sizeof(struct subject) + -room <= 0; }
+int main(void) { SAY(fits(HIDDEN(28))); }
+//// padded-plus-negative
+struct subject { BODY };
+int main(void) { long n = sizeof(struct subject) + 4; n += -30; SAY(n > 0); }
+//// limit-mixed
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { size_t lim = HIDDEN(1) ? SIZE_MAX : 4, n = HIDDEN(15); if (n < lim) memset(s.a, 0, n); printf("%ld %d\n", s.v, s.u); }
+//// limit-table
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+size_t lims[] = {4, SIZE_MAX};
+int main(void) { size_t n = HIDDEN(15); if (n < lims[HIDDEN(1)]) memset(s.a, 0, n); printf("%ld %d\n", s.v, s.u); }
+//// recent-sscanf-uchar
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+struct { unsigned char n; } c;
+int main(void) { if (c.n < 4) { sscanf("15", "%hhu", &c.n); memset(s.a, 0, c.n); } printf("%ld %d\n", s.v, s.u); }
+//// text-loop-flag
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+char go[1] = {1};
+int main(void) { char *p = s.a; int k = 0; while (go[0]) { *p++ = 0; if (++k == 15) go[0] = 0; } printf("%ld %d\n", s.v, s.u); }
+//// text-loop-pascal
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { unsigned char b[] = {15}; unsigned char *l = b; int i = 0; while (*l > 0) { (*l)--; s.a[0] = 0; i++; } memset(s.a, 0, i); printf("%ld %d\n", s.v, s.u); }
+//// length-offset
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { int n = 0; for (char *q = "ab"; *q; q++) n++; memset(s.a + 6, 0, n); printf("%ld %d\n", s.v, s.u); }
+//// length-plus-length
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { memset(s.a, 0, strlen("abcd") + strlen("abcd")); printf("%ld %d\n", s.v, s.u); }
+//// sprintf-count
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { char b[32]; int n = sprintf(b, "%15d", 1); memset(s.a, 0, n); printf("%ld %d\n", s.v, s.u); }
+//// continue-in-if-test
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { char *p = s.a; int i = 0, k = 0; while (i < 5) { *p++ = 0; if (({ if (++k % 3) continue; 0; })) ; i++; } printf("%ld %d\n", s.v, s.u); }
+//// width-positional
+struct subject { BODY };
+int main(void) { printf("%2$.*1$s\n", (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }
+//// width-array-format
+struct subject { BODY };
+static const char f[] = "%.*s\n";
+int main(void) { printf(f, (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }
+//// width-split
+struct subject { BODY };
+int main(void) { printf("%." "*s\n", (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }
+//// width-gettext
+#include <libintl.h>
+struct subject { BODY };
+int main(void) { printf(gettext("%.*s\n"), (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }
+//// scanf-chars
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { sscanf("abcdefghij", "%10c", s.a); printf("%ld %d\n", s.v, s.u); }
+//// scanf-uint8
+struct subject { char t; uint8_t a[7]; long v; char u; long w; char z; } s;
+int main(void) { sscanf("abcdefghij", "%10c", s.a); printf("%ld %d\n", s.v, s.u); }
+//// scanf-wide-string
+#include <wchar.h>
+struct subject { char t; wchar_t a[1]; long v; char u; long w; char z; } s;
+int main(void) { sscanf("abc", "%3lc", s.a); printf("%ld %d\n", s.v, s.u); }
+//// sprintf-literal-text
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { sprintf(s.a, "value is %d", 1); printf("%ld %d\n", s.v, s.u); }
+//// sprintf-precision
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { sprintf(s.a, "%.10d", 1); printf("%ld %d\n", s.v, s.u); }
+//// snprintf-size-max
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { snprintf(s.a, HIDDEN(15), "%s", "abcdefghijkl"); printf("%ld %d\n", s.v, s.u); }
+//// epoll-pwait2
+#include <sys/epoll.h>
+#include <unistd.h>
+struct subject { BODY };
+int main(void) { struct subject s = {1, 2}; int f[2]; pipe(f); int e = epoll_create1(0); struct epoll_event v = {EPOLLOUT, {&s}}, w; epoll_ctl(e, 1, f[1], &v); if (epoll_pwait2(e, &w, 1, 0, 0) == 1) SAY(*(char *)w.data.ptr); }
+//// strchr-then-long
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { strcpy(s.a, "abcde"); char *e = strchr(s.a, 'e'); e[3] = 9; printf("%ld %d\n", s.v, s.u); }
+//// enum-unsigned-compare
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+enum e { X, Y };
+int main(void) { memset(s.a, 0, (enum e) - 1 > 0 ? 15 : 1); printf("%ld %d\n", s.v, s.u); }
+//// skip-header-sizeof-base
+struct b { int k; };
+struct subject { struct b b; char t; long v; char u; long w; char z; };
+void clear(void *o, size_t size) { size_t h = sizeof(struct b); memset((char *)o + h, 0, size - h); }
+int main(void) { struct subject s = {{1}, 2, 3, 4}; clear(&s, sizeof s); SAY(s.b.k); SAY(s.v); }
+//// skip-next-pointer
+struct subject { struct subject *next; char t; long v; char u; };
+void clear(void *o, size_t size) { memset((char *)o + sizeof(void *), 0, size - sizeof(void *)); }
+int main(void) { struct subject s = {&s, 2, 3, 4}; clear(&s, sizeof s); SAY(s.next == &s); SAY(s.v); }
+//// grow-clear-literal
+struct subject { BODY };
+int main(void) { struct subject *a = malloc(2 * sizeof(struct subject)); SET(a, 1); SET(a + 1, 2); size_t n = 2 * sizeof(struct subject); memset((char *)a + 32, 0, n - 32); SHOW(a + 1); }
+//// gc-debt-unknown
+struct subject { BODY };
+struct gc { long debt; } g;
+void *mk(size_t n) { g.debt += n; if (g.debt > 0) { puts("collect"); g.debt = -HIDDEN(100); } return malloc(n); }
+int main(void) { g.debt = -HIDDEN(100); for (int i = 0; i < 8; i++) { struct subject *p = mk(sizeof *p); SET(p, i); SAY(i); } }
+//// scanf-plain-int
+struct subject { short a, b; long v; char u; long w; char z; };
+int main(void) { struct subject s = {9, 9}; sscanf("7", "%d", &s.a); SAY(s.u); SAY(s.b); }
+//// scanf-d-into-char
+struct subject { char t; long v; unsigned char a; long w; char z; };
+int main(void) { struct subject s = {1, 2, 3, 4, 5}; sscanf("7", "%d", &s.a); SAY(s.a); SAY(s.z); }
+//// scanf-d-into-bool
+struct subject { char t; long v; _Bool a; long w; char z; };
+int main(void) { struct subject s = {1, 2, 0, 4, 5}; sscanf("1", "%d", &s.a); SAY(s.a); SAY(s.z); }
+//// vsprintf-width
+#include <stdarg.h>
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+void f(char *m, ...) { va_list v; va_start(v, m); vsprintf(s.a, m, v); }
+int main(void) { f("%10d", 1); printf("%ld %d\n", s.v, s.u); }
+//// width-in-struct-format
+struct subject { BODY };
+struct { char f[8]; } c = {"%.*s\n"};
+int main(void) { printf(c.f, (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }

@@ -1035,3 +1035,109 @@ int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); void *q;
 struct subject { BODY };
 struct v { int k; union { struct subject *s; void *any; } as; };
 int main(void) { struct subject s; memset(&s, 0, sizeof s); SET(&s, 1); struct v v; v.k = 1; v.as.s = &s; *(int *)&v = 2; if (v.k == 2) peek(v.as.any); }
+//// skip-header-memset
+struct subject { BODY };
+void clear(void *o, size_t size) { memset((char *)o + 8, 0, size - 8); }
+int main(void) { struct subject s; SET(&s, 1); clear(&s, sizeof s); SHOW(&s); }
+//// null-end
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+void f(char *p, char *end, int n) { while (p != end && n-- > 0) *p++ = 0; }
+int main(void) { f(s.a, NULL, 15); printf("%ld %d\n", s.v, s.u); }
+//// conditional-counter
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { char *p = s.a; int k = 0; for (int i = 0; i < 5; ++k % 3 ? 0 : i++) *p++ = 0; printf("%ld %d\n", s.v, s.u); }
+//// kind-knr
+struct subject { BODY };
+void h(k, d) unsigned char k;
+void *d;
+{ if (k == 1) SAY(*(char *)d); }
+int main(void) { struct subject s = {1, 2}; h(257, &s); }
+//// recent-raise
+#include <signal.h>
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+volatile int n;
+void h(int x) { n = 15; }
+int main(void) { signal(SIGUSR1, h); if (n < 4) { raise(SIGUSR1); memset(s.a, 0, n); } printf("%ld %d\n", s.v, s.u); }
+//// recent-bool-index
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+struct { int n; } c[2] = {{1}, {15}};
+int main(void) { int i = HIDDEN(1) > 2; if (c[i].n < 4) { i = HIDDEN(3) > 2; memset(s.a, 0, c[i].n); } printf("%ld %d\n", s.v, s.u); }
+//// recent-sscanf-char
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+struct { char n; } c;
+int main(void) { if (c.n < 4) { sscanf("15", "%hhd", &c.n); memset(s.a, 0, c.n); } printf("%ld %d\n", s.v, s.u); }
+//// recent-union-array
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+union { int n; char b[4]; } c;
+int main(void) { if (c.n < 4) { c.b[0] = 15; memset(s.a, 0, c.n); } printf("%ld %d\n", s.v, s.u); }
+//// text-loop-count
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { char n[1] = {15}; char *p = s.a; while (n[0]--) *p++ = 0; printf("%ld %d\n", s.v, s.u); }
+//// strcat-literals
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { strcpy(s.a, "abcde"); strcat(s.a, "fghij"); printf("%ld %d\n", s.v, s.u); }
+//// thrd-size-result
+#include <threads.h>
+struct subject { BODY };
+int f(void *p) { return sizeof(struct subject); }
+int main(void) { thrd_t t; int r; thrd_create(&t, f, 0); thrd_join(t, &r); SAY(r == 32); }
+//// vararg-size-as-ptr
+#include <stdarg.h>
+struct subject { BODY };
+int f(int n, ...) { va_list v; va_start(v, n); return (size_t)va_arg(v, void *) == 32; }
+int main(void) { SAY(f(1, sizeof(struct subject))); }
+//// sizeof-big-enum
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+enum e { X = 1ul << 40 };
+int main(void) { memset(s.a, 0, sizeof(enum e)); printf("%ld %d\n", s.v, s.u); }
+//// skip-refcount
+struct subject { int refs; long v; char u; };
+void cp(void *o, void *f, size_t size) { memcpy((char *)o + sizeof(int), (char *)f + sizeof(int), size - sizeof(int)); }
+int main(void) { struct subject s = {1, 2, 3}, t = {4, 5, 6}; cp(&s, &t, sizeof s); SAY(s.refs); SAY(s.v); }
+//// gc-debt
+struct subject { BODY };
+struct gc { long debt; } g = {-100};
+void *mk(size_t n) { g.debt += n; if (g.debt > 0) { puts("collect"); g.debt = -100; } return malloc(n); }
+int main(void) { for (int i = 0; i < 8; i++) { struct subject *p = mk(sizeof *p); SET(p, i); SAY(i); } }
+//// limit-clamp
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+void f(size_t n, size_t max) { if (n > max) n = max; memset(s.a, 0, n); }
+int main(void) { size_t m = 4; if (HIDDEN(1)) m = SIZE_MAX; f(HIDDEN(15), m); printf("%ld %d\n", s.v, s.u); }
+//// scanf-x-into-mac
+struct subject { char t; long v; unsigned char m[2]; long w; char z; };
+int main(void) { struct subject s = {1, 2, {0}, 4, 5}; sscanf("a:b", "%x:%x", &s.m[0], &s.m[1]); SAY(s.m[1]); SAY(s.z); }
+//// scanf-width-off-by-one
+struct subject { char t; long v; char a[4]; long w; char z; };
+int main(void) { struct subject s = {1, 2, "", 4, 5}; sscanf("abcdef", "%4s", s.a); puts(s.a); SAY(s.z); }
+//// sprintf-date
+struct subject { char t; long v; char a[8]; long w; char z; };
+int main(void) { struct subject s = {1, 2, "", 256, 5}; sprintf(s.a, "%02d:%02d:%02d", 1, 2, 3); SAY(s.w); SAY(s.t); SAY(s.z); }
+//// rle-decode
+struct subject { char t; char a[7]; long v; char u; long w; char z; };
+struct subject s = {1, "", 2, 3, 4, 5};
+int main(void) { char *in = "abcdefghijklm", *p = s.a; while (*in) *p++ = *in++; printf("%ld %d\n", s.v, s.u); }
+//// width-log-prefix
+#include <stdarg.h>
+struct subject { BODY };
+void say(const char *f, ...) { char b[64]; snprintf(b, sizeof b, "log: %s\n", f); va_list v; va_start(v, f); vprintf(b, v); }
+int main(void) { say("%.*s", (int)sizeof(struct subject), "abcdefghijklmnopqrstuvwxyz0123456789"); }
+//// epoll-pwait2-base
+#include <sys/epoll.h>
+#include <unistd.h>
+struct b { int fd; };
+struct subject { struct b b; long v; char u; };
+int main(void) { struct subject s = {{7}, 2}; int f[2]; pipe(f); int e = epoll_create1(0); struct epoll_event v = {EPOLLOUT, {&s}}, w; epoll_ctl(e, 1, f[1], &v); if (epoll_pwait2(e, &w, 1, 0, 0) == 1) SAY(((struct b *)w.data.ptr)->fd); }
+//// gnu-inline-libc
+struct subject { BODY };
+extern inline __attribute__((gnu_inline)) long write(int f, const void *p, size_t n) { return 0; }
+int main(void) { struct subject s = {65, 66, 3, 4}; long (*volatile g)() = write; g(1, &s, 1); }

@@ -57,8 +57,8 @@ const FRAGILE: [(&str, &str); 5] = [
     ("pure-1.c", "-Wl,--unresolved-symbols=ignore-all -static"),
 ];
 
-/// It reads a dead object, and aborts unless GCC has dropped the last store to that.
-const LEFT_OUT: &str = "flifetime-dse4.C";
+/// Each reads what is no object, and passes only if GCC has dropped that load, or the last store there.
+const LEFT_OUT: [&str; 2] = ["bcp-1.c", "flifetime-dse4.C"];
 
 /// One test.
 pub struct Program {
@@ -85,7 +85,7 @@ impl Program {
                     Some((_, action)) => action.trim_start().starts_with("run"),
                     None => suite != "c++",
                 };
-                if (runs || suite == "c") && !source.ends_with(LEFT_OUT) {
+                if (runs || suite == "c") && !LEFT_OUT.iter().any(|it| source.ends_with(it)) {
                     let mut flags = format!("-O2 -w {flags} {}", own_flags(&text));
                     if let Some((_, more)) = FRAGILE.iter().find(|it| source.ends_with(it.0)) {
                         flags = format!("{flags} {more}");

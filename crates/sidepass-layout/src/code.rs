@@ -158,7 +158,8 @@ pub enum Stride {
     Within,
 }
 
-/// The size and the alignment of an access. A field that is named has the size 0.
+/// The size and the alignment of an access. A field that is named has the size 0, and so has a
+/// character that a loop has just found in its string.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Scalar(pub u64, pub u64);
 

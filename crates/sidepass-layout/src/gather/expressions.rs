@@ -439,6 +439,7 @@ impl<'a> Lowering<'a, '_> {
             Form::Member(_, record, _) if self.gathering.parsed.own(record).is_some() => {
                 Scalar(0, 1)
             }
+            _ if self.scanned.is_some() && self.key(object) == self.scanned => Scalar(0, 1),
             _ => self.scalar(&object.ty),
         }
     }

@@ -51,12 +51,15 @@ fn counter(expr: &Expr) -> Option<(usize, bool)> {
     }
 }
 
+/// Whether an expression is a character at a place that these locals move.
+fn is_character(expr: &Expr, changed: &[usize]) -> bool {
+    let moves = |expr: &Expr| matches!(expr.kind, Form::Local(local) if changed.contains(&local));
+    matches!(expr.kind, Form::Deref(_)) && expr.ty.is_char() && expr.walk().any(moves)
+}
+
 /// Whether a test looks at one character of a string, and so fails at its end.
 fn ends_at_text(test: &Expr, changed: &[usize]) -> bool {
-    let moves = |expr: &Expr| matches!(expr.kind, Form::Local(local) if changed.contains(&local));
-    let is_character = |expr: &&Expr| {
-        matches!(expr.kind, Form::Deref(_)) && expr.ty.is_char() && expr.walk().any(moves)
-    };
+    let is_character = |expr: &&Expr| is_character(expr, changed);
     let is_against_variable = matches!(&test.kind, Form::Compare(_, left, right) if left.constant().or(right.constant()).is_none());
     let holds_at_zero = match &test.kind {
         Form::Not(inner) => is_character(&inner.without_casts()),
@@ -162,7 +165,12 @@ impl<'a> Lowering<'a, '_> {
         if tests_first {
             run_test(self);
         }
+        let text_test = tests.iter().find(|test| tests_first && ends_at_text(test, changed));
+        let character = text_test.and_then(|test| test.walk().find(|it| is_character(it, changed)));
+        let scanned = character.and_then(|character| self.key(character));
+        let outer_scanned = std::mem::replace(&mut self.scanned, scanned);
         self.statement(body);
+        self.scanned = outer_scanned;
         let mut arrivals = self.continues.last_mut().map(std::mem::take).unwrap_or_default();
         arrivals.push(self.leave());
         self.arrive(arrivals, false);

@@ -193,7 +193,9 @@ impl Gathering<'_> {
             is_system: symbol.is_system,
             is_aligned: has(&["aligned"]),
             exported_by: exported_by(symbol).cloned(),
-            is_replaceable: has(&REPLACING),
+            // The body of a public `gnu_inline` function only stands in for another.
+            is_replaceable: has(&REPLACING)
+                || (symbol.is_public && symbol.is_defined && has(&["gnu_inline"])),
         };
         let (number, site) = (self.unit.symbols.len() as u32, self.site(symbol.at));
         self.unit.symbols.push(Symbol {

@@ -47,6 +47,8 @@ pub struct Lowering<'a, 'g> {
     pub old: Vec<Var>,
     /// The innermost loop ends at a character of a string.
     pub scans_text: bool,
+    /// The key of that character, which is known to be in its string.
+    pub scanned: Option<String>,
     /// The pointers whose steps the loops around have accounted for.
     pub counted: Vec<usize>,
     /// The writes to tags and unions since the last branch.
@@ -80,6 +82,7 @@ pub fn lower<'a>(
         receiver: None,
         old: Vec::new(),
         scans_text: false,
+        scanned: None,
         counted: Vec::new(),
         run: Vec::new(),
     };

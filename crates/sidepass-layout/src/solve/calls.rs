@@ -42,7 +42,7 @@ pub enum Linking<'p> {
     PrintAll(Output),
     /// Of a number that a format may take as a width, or of a `va_list`.
     Width,
-    /// Of a string, with the node for its size if it is a literal.
+    /// Of a string, with the node for its size.
     LiteralSize(Node),
     /// The same for a string and a size, if that is the length of a string.
     CopiedLiteral(Node),
@@ -179,6 +179,11 @@ impl<'p> Solver<'_, 'p> {
             }
             (Linking::Width, ..) => self.observe(value, "may be a width in a format", at),
             (Linking::LiteralSize(to) | Linking::CopiedLiteral(to), ..) => {
+                if !linking.is_binary()
+                    && matches!(value, Value::Pointer(..) | Value::Unknown(_) | Value::Literal(0))
+                {
+                    self.graph.add(to, Value::Length);
+                }
                 let is_whole = !linking.is_binary() || other == Value::Length;
                 let bytes =
                     if let (Value::Literal(bytes), true) = (value, is_whole) { bytes } else { 0 };

@@ -60,12 +60,12 @@ impl<'p> Solver<'_, 'p> {
         }
     }
 
-    /// Keeps the scalars behind an array of scalars where an access that runs on finds them.
+    /// Keeps the fields behind an array of scalars where an access that runs on finds them.
     pub fn keep_followers(&mut self, array: Place, at: At<'p>) {
         let Some((record, field)) = self.field_of(array) else { return };
-        let rest = &self.records.inner[record as usize][field as usize..];
-        if let count @ 2.. = rest.iter().take_while(|inner| inner.is_none()).count() as u32 {
-            self.keep_distance((record, field), field + count - 1, at);
+        if self.record_at(array).is_none() {
+            let last = self.records.get(record).members.len() as u32 - 1;
+            self.keep_distance((record, field), last, at);
         }
     }
 

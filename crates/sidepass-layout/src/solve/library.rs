@@ -11,7 +11,7 @@ use super::calls::{Argument, Linking};
 use super::frames::Call;
 use super::graph::{ANY, NOWHERE, Node, Value};
 use super::places::{Origin, Shape};
-use super::rules::{Formatting, Output, Rule, Span};
+use super::rules::{Formatting, Output, Rule, Span, Use};
 use super::verdicts::At;
 use crate::code::{Class, Element, Operator, Range, Relation, Scalar, Stride};
 use crate::facts::Cause;
@@ -32,6 +32,8 @@ enum Role {
     String,
     /// A string that is only shown, or written.
     Shown,
+    /// A string that gets longer.
+    Extended,
     /// A string that is copied to the first argument.
     Source,
     /// A string, within so many bytes.
@@ -131,19 +133,20 @@ const FUNCTIONS: &[(&str, &[Role], Gives)] = &[
     ("puts perror", &[Shown], Other),
     ("fputs", &[Printed, Lent], Other),
     ("strncmp strncasecmp", &[StringIn(2), StringIn(2)], Other),
-    ("strcpy strcat", &[Shown, Source], First),
+    ("strcpy", &[Shown, Source], First),
+    ("strcat", &[Extended, Source], First),
     ("stpcpy", &[Shown, Source], Inside),
     ("strncpy", &[StringOver(2), String], First),
-    ("strncat", &[StringIn(2), String], First),
-    ("strlcpy strlcat", &[StringIn(2), String], Length),
+    ("strncat", &[Extended, String], First),
+    ("strlcpy strlcat", &[Room(2), String], Length),
     ("strchr strrchr strchrnul strstr strcasestr strpbrk index rindex", &[String, String], Inside),
     ("basename __xpg_basename dirname", &[String], Inside),
     ("ctime_r asctime_r", &[Lent, String], Second),
-    ("readlink", &[String, StringIn(2)], UpTo(2)),
+    ("readlink", &[String, Room(2)], UpTo(2)),
     ("strdup", &[String], Text),
     ("strndup", &[StringIn(1)], Text),
-    ("fgets getcwd", &[StringIn(1)], First),
-    ("strftime gethostname", &[StringIn(1), Lent, String], UpTo(1)),
+    ("fgets getcwd", &[Room(1)], First),
+    ("strftime gethostname", &[Room(1), Lent, String], UpTo(1)),
     ("strtol strtoul strtoll strtoull strtod strtof strtold strtoimax strtoumax", &[String, Rest], Other),
     ("strtok strtok_r", &[String, String, Blind], Special),
 
@@ -252,7 +255,7 @@ impl<'p> Solver<'_, 'p> {
                 let size = self.derived(at, [argument.node, NOWHERE], |to| {
                     Rule::Call(Linking::LiteralSize(to))
                 });
-                self.rule(Rule::Span(Span::Text(false)), [node(0), size], at);
+                self.rule(Rule::Span(Span::Text(Use::Written)), [node(0), size], at);
             }
             let (rule, second) = match (role.unwrap_or(Lent), argument.class) {
                 (Blind, _) => continue,
@@ -261,11 +264,12 @@ impl<'p> Solver<'_, 'p> {
                     self.state.paged.push(([argument.node, node(size)], at));
                     (Rule::Free, NOWHERE)
                 }
-                (String | Source, Class::Text) => (Rule::Text(true), NOWHERE),
-                (Shown, Class::Text) => (Rule::Text(false), NOWHERE),
+                (String | Source, Class::Text) => (Rule::Text(Use::Read), NOWHERE),
+                (Shown, Class::Text) => (Rule::Text(Use::Shown), NOWHERE),
                 (Scanned, Class::Text) => (Rule::Scan, NOWHERE),
-                (StringIn(size), _) => (Rule::Span(Span::Text(true)), node(size)),
-                (Room(size), _) => (Rule::Span(Span::Text(false)), node(size)),
+                (StringIn(size), _) => (Rule::Span(Span::Text(Use::Read)), node(size)),
+                (Extended, _) => (Rule::Text(Use::Written), NOWHERE),
+                (Room(size), _) => (Rule::Span(Span::Text(Use::Written)), node(size)),
                 (StringOver(size), _) => {
                     let all = self.derived(at, [node(position + 1), NOWHERE], |to| {
                         Rule::Call(Linking::Characters(to))
@@ -274,7 +278,7 @@ impl<'p> Solver<'_, 'p> {
                         .derived(at, [all, node(size)], |to| Rule::Narrow(to, Relation::AtMost));
                     self.rule(Rule::Span(Span::Fill(self.state.any)), [argument.node, copied], at);
                     self.rule(Rule::Span(Span::Keep), [argument.node, node(size)], at);
-                    (Rule::Span(Span::Text(false)), node(size))
+                    (Rule::Span(Span::Text(Use::Written)), node(size))
                 }
                 (Bytes(size), _) => (Rule::Span(show(self, Cause::ByteWise)), node(size)),
                 (Io(size, count), _) => (
@@ -291,7 +295,7 @@ impl<'p> Solver<'_, 'p> {
                     let literal = self.derived(at, [node(from), node(size)], |to| {
                         Rule::Call(Linking::CopiedLiteral(to))
                     });
-                    self.rule(Rule::Span(Span::Text(false)), [argument.node, literal], at);
+                    self.rule(Rule::Span(Span::Text(Use::Written)), [argument.node, literal], at);
                     self.copy_bytes(argument.node, node(from), node(size), at);
                     continue;
                 }
@@ -342,7 +346,7 @@ impl<'p> Solver<'_, 'p> {
             Special => self.special(name, call, std::array::from_fn(node)),
         };
         if gives == Text {
-            self.rule(Rule::Text(false), [given, NOWHERE], at);
+            self.rule(Rule::Text(Use::Shown), [given, NOWHERE], at);
         }
         self.graph.connect(given, result.node);
     }

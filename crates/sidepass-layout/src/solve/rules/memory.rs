@@ -57,7 +57,14 @@ impl<'p> Solver<'_, 'p> {
                     self.findings.why(Cause::FirstMember, "its tag may be written by a cast", at)
                 }
                 Ok(reached) => {
-                    self.note_write(reached[0], position, Range::of(scalar.0 as i64), from);
+                    let is_in_text = position.is_in_text && scalar.0 > 0;
+                    self.note_write(
+                        reached[0],
+                        Position { is_in_text, ..position },
+                        Range::of(scalar.0 as i64),
+                        from,
+                        at,
+                    );
                     return self.fill(from, &reached, at);
                 }
                 Err(why) => why,
@@ -144,15 +151,18 @@ impl<'p> Solver<'_, 'p> {
             false => self.reach(place, position, bytes, at),
         };
         let reached = [vec![place], reached].concat();
-        if matches!(span, Span::Read(_) | Span::Text(true)) {
+        if matches!(span, Span::Read(_) | Span::Text(Use::Read)) {
             self.note_read(place);
         }
-        match span {
-            Span::Fill(value) => self.note_write(place, position, bytes, value),
-            Span::Write(_) | Span::Show(_) => {
-                self.note_write(place, position, bytes, self.state.any)
-            }
-            _ => {}
+        let written = match span {
+            Span::Fill(value) => Some(value),
+            Span::Write(_) | Span::Show(_) => Some(self.state.any),
+            Span::Text(Use::Written) if is_text => Some(self.state.any),
+            _ => None,
+        };
+        if let Some(value) = written {
+            let is_in_text = is_text || position.is_in_text;
+            self.note_write(place, Position { is_in_text, ..position }, bytes, value, at);
         }
         match span {
             Span::Keep => {}

@@ -17,7 +17,7 @@ mod texts;
 use arithmetic::narrowed;
 use fields::admits;
 pub use nulls::Doubt;
-pub use texts::{Formatting, Output, Texts};
+pub use texts::{Formatting, Output, Texts, Use};
 
 use super::calls::DISGUISED;
 use super::graph::{ANY, NOWHERE, Node, Value};
@@ -64,9 +64,9 @@ pub enum Rule<'p> {
     FromNull(Node, Element),
     /// **An integer** that holds a pointer is that pointer again.
     Point(Node),
-    /// **A string** stays in its array of characters, and those that follow it. If the array may be
-    /// full and is never given a terminator, it keeps the fields behind. The flag is `Span::Text`'s.
-    Text(bool),
+    /// **A string** stays in its array of characters, and those that follow it. One of unknown length
+    /// that is written keeps the fields behind, and so does one that may have no terminator.
+    Text(Use),
     /// What `scanf` stores through a `char *`: a string, or one character if there is no array.
     Scan,
     /// **Printing** a `sizeof`, an `offsetof` or an address shows the new number, and is meant to.
@@ -113,8 +113,8 @@ pub enum Span {
     /// They are copied to the buffer with this number, or from it.
     Read(u32),
     Write(u32),
-    /// They are a string, which may end sooner. It is read, or else only written or shown.
-    Text(bool),
+    /// They are a string, which may end sooner.
+    Text(Use),
     /// A library sees them.
     Show(Why),
 }
@@ -214,8 +214,8 @@ impl<'p> Solver<'_, 'p> {
             Rule::Scan if self.is_single_field(value) => {
                 self.store(self.state.any, value, Scalar(1, 1), at)
             }
-            Rule::Scan => self.span(Span::Text(false), value, Value::Length, at),
-            Rule::Text(is_read) => self.span(Span::Text(is_read), value, Value::Length, at),
+            Rule::Scan => self.span(Span::Text(Use::Shown), value, Value::Length, at),
+            Rule::Text(how) => self.span(Span::Text(how), value, Value::Length, at),
             Rule::Print(class, output) => self.print(value, class, output, at),
             Rule::Format(call, position, effect) => self.format(value, call, position, effect, at),
             Rule::Lend(class, name) => self.lend(value, class, name, at),

@@ -96,7 +96,7 @@ impl<'p> Solver<'_, 'p> {
     }
 
     /// An array field. A pointer may move in it, and each access is judged by how far it got.
-    /// An index on the array itself that cannot be bounded keeps the scalars behind the array.
+    /// An index on the array itself that cannot be bounded keeps the fields behind the array.
     fn step_within(
         &mut self,
         [to, pointer, count]: [Node; 3],

@@ -17,6 +17,15 @@ pub enum Output {
     Buffer(Node),
 }
 
+/// What is done with a string.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Read,
+    /// Nothing that the program could learn its characters from.
+    Shown,
+    Written,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Formatting {
     Prints,
@@ -32,6 +41,8 @@ pub struct Texts<'p> {
     used: IndexMap<Place, At<'p>>,
     /// What may be written to the last character of an array.
     endings: FxHashSet<(Field, Node)>,
+    /// What is written where only the length of some string says how far that is.
+    extended: IndexSet<(Place, Node, At<'p>)>,
     /// Each buffer, with a size or an offset that is printed into it.
     printed: IndexSet<(Node, Value, At<'p>)>,
 }
@@ -48,9 +59,12 @@ impl<'p> Solver<'_, 'p> {
             (Value::Size(_, _, true) | Value::Padded(..), ..) if output != Output::Errors => {
                 self.observe(value, "is printed after arithmetic", at)
             }
-            (Value::Pointer(..), Class::Text, _) => {
-                self.span(Span::Text(is_read), value, Value::Length, at)
-            }
+            (Value::Pointer(..), Class::Text, _) => self.span(
+                Span::Text(if is_read { Use::Read } else { Use::Shown }),
+                value,
+                Value::Length,
+                at,
+            ),
             // It may be for `%n`, or for `%s`.
             (Value::Pointer(place, position), Class::Typed(..) | Class::Untyped, _) => {
                 let places = self.at_same_address(place, position);
@@ -96,13 +110,18 @@ impl<'p> Solver<'_, 'p> {
                 .for_each(|given| self.rule(Rule::Call(Linking::Width), [given, NOWHERE], at));
         }
         let stores = match (format, effect) {
-            (Some(format), Formatting::Fills) => vec![(nodes[0], format.least_printed + 1)],
+            (Some(format), Formatting::Fills) => {
+                vec![(nodes[0], format.least_printed + 1), (nodes[0], 0)]
+            }
+            (None, Formatting::Fills) => vec![(nodes[0], 0)],
             (Some(format), Formatting::Scans) => rest.zip(format.scanned.iter().copied()).collect(),
             _ => Vec::new(),
         };
         for (pointer, bytes) in stores {
-            let bytes = self.graph.holding(Value::Number(Range::of(bytes.into())));
-            self.rule(Rule::Span(Span::Text(false)), [pointer, bytes], at);
+            let size =
+                if bytes == 0 { Value::Length } else { Value::Number(Range::of(bytes.into())) };
+            let size = self.graph.holding(size);
+            self.rule(Rule::Span(Span::Text(Use::Written)), [pointer, size], at);
         }
     }
 
@@ -117,7 +136,11 @@ impl<'p> Solver<'_, 'p> {
         position: Position,
         bytes: Range,
         value: Node,
+        at: At<'p>,
     ) {
+        if position.is_in_text {
+            self.state.texts.extended.insert((place, value, at));
+        }
         if self.member_at(place).is_some_and(Member::may_hold_text)
             && position.range.plus(bytes).1 >= self.place(place).bytes
         {
@@ -126,7 +149,7 @@ impl<'p> Solver<'_, 'p> {
     }
 
     pub fn judge_texts(&mut self) {
-        let Texts { used, endings, printed } = std::mem::take(&mut self.state.texts);
+        let Texts { used, endings, extended, printed } = std::mem::take(&mut self.state.texts);
         let (mut filled, mut ended) = (FxHashSet::default(), FxHashSet::default());
         for (field, value) in endings {
             match self.graph.values(value)[..] {
@@ -137,6 +160,12 @@ impl<'p> Solver<'_, 'p> {
         }
         for (place, at) in used {
             if self.field_of(place).is_some_and(|it| filled.contains(&it) && !ended.contains(&it)) {
+                self.keep_followers(place, at);
+            }
+        }
+        for (place, value, at) in extended {
+            // A terminator only cuts a string short, or ends what another write has put there.
+            if self.graph.values(value) != [Value::Number(Range::ZERO)] {
                 self.keep_followers(place, at);
             }
         }
