@@ -57,8 +57,14 @@ const FRAGILE: [(&str, &str); 5] = [
     ("pure-1.c", "-Wl,--unresolved-symbols=ignore-all -static"),
 ];
 
-/// Each reads what is no object, and passes only if GCC has dropped that load, or the last store there.
-const LEFT_OUT: [&str; 2] = ["bcp-1.c", "flifetime-dse4.C"];
+/// These pass only by luck, which added code ends.
+const LEFT_OUT: [&str; 3] = [
+    // Each reads what is no object, unless GCC has dropped that load, or the last store there.
+    "bcp-1.c",
+    "flifetime-dse4.C",
+    // GCC 12 expands one of its loops to code that reads an unset variable.
+    "libgomp.c/loop-19.c",
+];
 
 /// One test.
 pub struct Program {

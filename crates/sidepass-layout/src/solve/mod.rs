@@ -126,6 +126,7 @@ struct State<'p> {
     initializers: Vec<link::Definition>,
     escaped_functions: FxHashSet<u32>,
     escaped_handles: FxHashSet<u32>,
+    has_lost_cookies: bool,
     /// What the library keeps between calls, by name.
     kept: FxHashMap<&'static str, Node>,
     /// The pairs of members of unions between which values flow.

@@ -5,6 +5,9 @@ use super::*;
 /// What `malloc` gives.
 const USUAL_ALIGNMENT: u64 = 16;
 
+/// The addresses of fields that a library was given with no type, and may hand back.
+const COOKIES: &str = "cookies";
+
 impl<'p> Solver<'_, 'p> {
     pub(super) fn align(&mut self, pointer: Value, most: u64, at: At<'p>) {
         if let Value::Pointer(place, _) = pointer {
@@ -12,6 +15,16 @@ impl<'p> Solver<'_, 'p> {
             self.need_alignment(place, if is_aligned { most } else { USUAL_ALIGNMENT }, at);
             let array = self.record_at(place).filter(|_| self.place(place).shape.is_array);
             array.into_iter().for_each(|record| self.findings.pin_stride(record, most));
+        }
+    }
+
+    /// An unknown pointer that is moved back may be one to a field, which a library has kept.
+    pub(super) fn step_back_from_unknown(&mut self, at: At<'p>) {
+        if !std::mem::replace(&mut self.state.has_lost_cookies, true) {
+            let detail = "a library may hand back the address of a field, which is then moved back";
+            let (why, cookies) =
+                (self.findings.why(Cause::Outside, detail, at), self.kept(COOKIES));
+            self.rule(Rule::Escape(why), [cookies, NOWHERE], at);
         }
     }
 
@@ -50,6 +63,10 @@ impl<'p> Solver<'_, 'p> {
                 }
             }
             _ => {
+                if *class != Class::Text {
+                    let cookies = self.kept(COOKIES);
+                    self.graph.add(cookies, value);
+                }
                 self.span(Span::Show(why), value, Value::Number(Range::NATURAL), at);
                 if self.place(place).shape.is_aligned {
                     self.align(value, GREAT_ALIGNMENT, at);

@@ -39,6 +39,9 @@ impl<'p> Solver<'_, 'p> {
         });
         let count = count.map(|count| if is_back { count.negated() } else { count });
         let Value::Pointer(place, position) = pointer else {
+            if matches!((pointer, count), (Value::Unknown(_), Some(Range(..0, ..=0)))) {
+                self.step_back_from_unknown(at);
+            }
             return match (pointer, element) {
                 (Value::Stray(..), _) => self.step_stray(to, pointer, count, at),
                 (Value::Unknown(_) | Value::Literal(_), Element::Records(record, _)) => {
