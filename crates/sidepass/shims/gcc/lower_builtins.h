@@ -31,8 +31,9 @@ class BuiltinLowering : public VectorLowering {
         case Opcode::Overflows:
             return overflows(op.detail.as<wire::detail::Checked>()->operation, a, b);
         case Opcode::Expect:
-            // GCC reads the hint once, when it guesses how often each block runs.
-            if (profile_status_for_fn(cfun) != PROFILE_ABSENT ||
+            // GCC reads the hint once, when it guesses how often each block runs. It never does for
+            // a function that it makes after inlining, as from a parallelized loop.
+            if (profile_status_for_fn(cfun) != PROFILE_ABSENT || symtab->state > IPA_SSA ||
                 TYPE_PRECISION(type) > TYPE_PRECISION(long_integer_type_node))
                 return a;
             return builtin(BUILT_IN_EXPECT, {with_sign(a, false), with_sign(b, false)}, type);

@@ -96,3 +96,25 @@ fn edits_at_delicate_places_work_or_are_declined() {
     assert!(remarks.iter().any(|remark| remark.message.contains("takes no edit")));
     assert!(remarks.iter().any(|remark| remark.pass == "widen-compare"));
 }
+
+#[test]
+fn a_loop_that_gcc_outlines_to_run_in_parallel_takes_late_edits() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "fill.c",
+        "int printf(const char *, ...);
+        int all[4096];
+        __attribute__((noinline)) void fill(void) {
+            for (int i = 0; i < 4096; i++) all[i] = i * 3;
+        }
+        int main(void) { fill(), printf(\"%d\\n\", all[999]); }",
+    );
+    let source = scratch.path("fill.c");
+    for seed in [2, 5, 10] {
+        let compiler = with_passes(&format!("-p scramble:at=late,seed={seed}"), "gcc-12");
+        let compiler = compiler.flags("-O2 -ftree-parallelize-loops=4");
+        let plain = Behaviour::plain(&compiler, &source).unwrap();
+        // One is for the new function.
+        assert_eq!(plain.check(&compiler, &source).unwrap().len(), 3);
+    }
+}
