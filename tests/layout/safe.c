@@ -927,3 +927,7 @@ int main(void) { struct subject s; SET(&s, 1), SHOW(&s), report(stderr); }
 #include <ctype.h>
 struct subject { char name[8]; BODY };
 int main(void) { struct subject s; SET(&s, 1), strcpy(s.name, "short"); for (char *p = s.name; *p; p++) *p = toupper(*p); puts(s.name), SHOW(&s); }
+//// copied-in-an-unused-function
+struct subject { char name[8]; BODY };
+struct subject *reference_to(const struct subject *s) { struct subject *copy = malloc(sizeof *s); memcpy(copy, s, sizeof *s), strncpy(copy->name, s->name, 7); return copy; }
+int main(void) { struct subject s; SET(&s, 1), SHOW(&s); }

@@ -178,20 +178,21 @@ impl<'p> Solver<'_, 'p> {
                 self.rule(Rule::Call(Linking::Width), [given.node, NOWHERE], at)
             }
             (Linking::Width, ..) => self.observe(value, "may be a width in a format", at),
-            (Linking::LiteralSize(to) | Linking::CopiedLiteral(to), ..) => {
-                if !linking.is_binary()
-                    && matches!(value, Value::Pointer(..) | Value::Unknown(_) | Value::Literal(0))
-                {
-                    self.graph.add(to, Value::Length);
-                }
-                let is_whole = !linking.is_binary() || other == Value::Length;
-                let bytes =
-                    if let (Value::Literal(bytes), true) = (value, is_whole) { bytes } else { 0 };
-                self.graph.add(to, Value::Number(Range::of(bytes.into())))
-            }
+            (Linking::CopiedLiteral(_), ..) if other != Value::Length => {}
+            (
+                Linking::LiteralSize(to) | Linking::CopiedLiteral(to),
+                Value::Literal(bytes @ 1..),
+                _,
+            ) => self.graph.add(to, Value::Number(Range::of(bytes.into()))),
+            (
+                Linking::LiteralSize(to),
+                Value::Pointer(..) | Value::Unknown(_) | Value::Literal(_),
+                _,
+            ) => self.graph.add(to, Value::Length),
             (Linking::Characters(to), Value::Literal(bytes @ 1..), _) => {
                 self.graph.add(to, Value::Number(Range(0, i64::from(bytes) - 1)))
             }
+            (Linking::Characters(_), Value::Format(_), _) => {}
             (Linking::Characters(to), ..) => self.graph.add(to, Value::Number(Range::NATURAL)),
             (Linking::Open(to), _, Some(held)) => self.graph.connect(held.node, to),
             (Linking::Open(to), Value::Number(range), _) if range != Range::ZERO => {

@@ -205,6 +205,13 @@ impl<'p> Solver<'_, 'p> {
         result
     }
 
+    /// With no string, it is 0 and not unknown.
+    fn text_size(&mut self, operands: [Node; 2], how: fn(Node) -> Linking<'p>, at: At<'p>) -> Node {
+        let size = self.graph.holding(Value::Number(Range::ZERO));
+        self.rule(Rule::Call(how(size)), operands, at);
+        size
+    }
+
     fn load_word(&mut self, pointer: Node, at: At<'p>) -> Node {
         self.derived(at, [pointer, NOWHERE], |to| Rule::Load(to, WORD))
     }
@@ -252,9 +259,7 @@ impl<'p> Solver<'_, 'p> {
             // A string is taken to fit where it is copied, but a literal shows when it does not.
             if role == Some(Source) || (name == "sprintf" && position >= 2.min(arguments.len() - 1))
             {
-                let size = self.derived(at, [argument.node, NOWHERE], |to| {
-                    Rule::Call(Linking::LiteralSize(to))
-                });
+                let size = self.text_size([argument.node, NOWHERE], Linking::LiteralSize, at);
                 self.rule(Rule::Span(Span::Text(Use::Written)), [node(0), size], at);
             }
             let (rule, second) = match (role.unwrap_or(Lent), argument.class) {
@@ -271,9 +276,8 @@ impl<'p> Solver<'_, 'p> {
                 (Extended, _) => (Rule::Text(Use::Written), NOWHERE),
                 (Room(size), _) => (Rule::Span(Span::Text(Use::Written)), node(size)),
                 (StringOver(size), _) => {
-                    let all = self.derived(at, [node(position + 1), NOWHERE], |to| {
-                        Rule::Call(Linking::Characters(to))
-                    });
+                    let all =
+                        self.text_size([node(position + 1), NOWHERE], Linking::Characters, at);
                     let copied = self
                         .derived(at, [all, node(size)], |to| Rule::Narrow(to, Relation::AtMost));
                     self.rule(Rule::Span(Span::Fill(self.state.any)), [argument.node, copied], at);
@@ -292,9 +296,8 @@ impl<'p> Solver<'_, 'p> {
                     (Rule::Span(Span::Fill(value)), node(size))
                 }
                 (Copied(from, size), _) => {
-                    let literal = self.derived(at, [node(from), node(size)], |to| {
-                        Rule::Call(Linking::CopiedLiteral(to))
-                    });
+                    let literal =
+                        self.text_size([node(from), node(size)], Linking::CopiedLiteral, at);
                     self.rule(Rule::Span(Span::Text(Use::Written)), [argument.node, literal], at);
                     self.copy_bytes(argument.node, node(from), node(size), at);
                     continue;
