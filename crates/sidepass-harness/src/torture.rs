@@ -45,7 +45,7 @@ const CPU_SECONDS: u32 = 20;
 const WALL_LIMIT: &str = "timeout 300";
 
 /// These depend on what GCC optimizes, which a pass's code changes. Each flag makes up for that.
-const FRAGILE: [(&str, &str); 5] = [
+const FRAGILE: [(&str, &str); 7] = [
     ("990208-1.c", "--param=early-inlining-insns=100"),
     // They count calls of `delete` that GCC may leave out.
     ("delete1.C", "-fno-allocation-dce"),
@@ -53,8 +53,11 @@ const FRAGILE: [(&str, &str); 5] = [
     // GCC 12 drops a store before a call that throws, once the variable stays in memory. With no
     // pass, `-fno-tree-sra` shows the same fault.
     ("pr49115.C", "-fno-tree-dse"),
-    // It names functions that do not exist, in calls that GCC is expected to drop.
+    // They name functions that do not exist, in calls that the compiler is expected to drop.
     ("pure-1.c", "-Wl,--unresolved-symbols=ignore-all -static"),
+    ("compare-fp-3.c", "-Wl,--unresolved-symbols=ignore-all -static"),
+    // It compares return addresses, and Clang drops the attribute that forbids a clone.
+    ("pr17377.c", "-D__noclone__=__weak__"),
 ];
 
 /// These pass only by luck, which added code ends.
